@@ -1,0 +1,1 @@
+"""The shipped demonstrators, and the three tiers of demonstrations recorded from them."""

@@ -1,0 +1,1 @@
+"""Flagfiles: tasks, reference runs and sweeps."""

@@ -1,0 +1,1 @@
+"""Model-based adversarial imitation learning, under the names of itaicaspi/mgail."""

@@ -1,0 +1,102 @@
+"""Normalisation, the two reparameterisations, and loading and saving. Importing it loads no TensorFlow."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from mgail import checkpoint
+from mgail.episode import Episode
+from mgail.ER import ER, NO_EPISODE
+from mgail.types import Array, Tensor
+
+Buffer = TypeVar("Buffer", bound=ER)
+
+GUMBEL_EPSILON = 1e-20
+
+
+@dataclass(frozen=True, eq=False)
+class Normalization:
+    """Means and deviations of the demonstrations as loaded, float32."""
+
+    saved = ("states_mean", "states_std", "actions_mean", "actions_std")
+
+    states_mean: Array
+    states_std: Array
+    actions_mean: Array
+    actions_std: Array
+
+    def states(self, raw: Tensor) -> Tensor:
+        return normalize(raw, self.states_mean, self.states_std)
+
+    def actions(self, raw: Tensor) -> Tensor:
+        return normalize(raw, self.actions_mean, self.actions_std)
+
+    def raw_actions(self, normalized: Tensor) -> Tensor:
+        return denormalize(normalized, self.actions_mean, self.actions_std)
+
+
+def save_params(path: Path, root: checkpoint.Saved) -> None:
+    """Writes all the state under `root`, atomically."""
+    checkpoint.write(path, checkpoint.state_of(root))
+
+
+def load_er(er: Buffer, episodes: Sequence[Episode]) -> Buffer:
+    """Fills an empty buffer with demonstrations."""
+    for episode in episodes:
+        er.add(episode)
+    return er
+
+
+def set_er_stats(er: ER, continuous_actions: bool) -> Normalization:
+    """Measures the buffer's actions and the states after them. One-hot actions stay as they are."""
+    rows = er.episode_ids != NO_EPISODE
+    states_mean, states_std = _moments(er.states[rows & er.has_state])
+    actions_mean, actions_std = _moments(er.actions[rows])
+    if not continuous_actions:
+        actions_mean, actions_std = np.zeros_like(actions_mean), np.ones_like(actions_std)
+    return Normalization(states_mean, states_std, actions_mean, actions_std)
+
+
+def _moments(values: Array) -> tuple[Array, Array]:
+    mean, std = values.mean(axis=0, dtype=np.float64), values.std(axis=0, dtype=np.float64)
+    constant = values.min(axis=0) == values.max(axis=0)
+    return mean.astype(np.float32), np.where(constant, 1, std).astype(np.float32)
+
+
+def re_parametrization(state_e: Tensor, state_a: Tensor) -> tuple[Tensor, Tensor]:
+    """Returns a state with the simulator's value `state_e` and the gradient of the model's `state_a`, and their gap."""
+    from mgail.stack import tf
+
+    gap = tf.stop_gradient(state_e - state_a)
+    return state_a + gap, gap
+
+
+def normalize(x: Tensor, mean: Array, std: Array) -> Tensor:
+    return (x - mean) / std
+
+
+def denormalize(x: Tensor, mean: Array, std: Array) -> Tensor:
+    return x * std + mean
+
+
+def sample_gumbel(uniform: Array) -> Array:
+    """Turns draws from [0, 1) into standard Gumbel noise."""
+    noise: Array = -np.log(GUMBEL_EPSILON - np.log(uniform + GUMBEL_EPSILON))
+    return noise
+
+
+def gumbel_softmax_sample(logits: Tensor, uniform: Tensor, temperature: float) -> Tensor:
+    """Returns the soft sample [..., A] that the gradient passes through."""
+    from mgail.stack import tf, tfp
+
+    perturbed = tfp.bijectors.GumbelCDF(loc=logits).inverse(uniform + GUMBEL_EPSILON)
+    return tf.nn.softmax(perturbed / temperature)
+
+
+def gumbel_softmax(logits: Array, uniform: Array) -> Array:
+    """Returns the index of the soft sample's largest entry, which no temperature changes."""
+    index: Array = (logits + sample_gumbel(uniform)).argmax(axis=-1)
+    return index

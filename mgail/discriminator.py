@@ -1,0 +1,42 @@
+"""The classifier that tells the agent's state-action pairs from the expert's."""
+
+import numpy as np
+
+from mgail import ops
+from mgail.config import Config
+from mgail.network import Network
+from mgail.stack import compiled, tf
+from mgail.types import Tensor, Weights
+
+AGENT, EXPERT = 0, 1
+
+
+class Discriminator(Network):
+    """Gives two logits, agent then expert. States and actions are normalised."""
+
+    def __init__(self, in_dim: int, config: Config, rng: np.random.Generator) -> None:
+        self.expert_weight = config.cost_sensitive_weight
+        super().__init__(ops.mlp_shapes([in_dim, *config.d_size, 2]), config.d_lr, config.weight_decay, rng)
+
+    def forward(self, weights: Weights, state: Tensor, action: Tensor, mask: Tensor | None = None) -> Tensor:
+        """[..., S], [..., A] -> [..., 2]"""
+        return ops.mlp(tf.concat([state, action], axis=-1), weights, mask)
+
+    def loss(self, weights: Weights, states: Tensor, actions: Tensor, mask: Tensor) -> Tensor:
+        """The rows [2B, ·] are an agent batch stacked on an expert batch."""
+        labels = _labels(states)
+        cross_entropy = tf.nn.softmax_cross_entropy_with_logits(
+            tf.one_hot(labels, 2), self.forward(weights, states, actions, mask)
+        )
+        return tf.reduce_mean(tf.where(labels == EXPERT, self.expert_weight, 1.0) * cross_entropy)
+
+    @compiled
+    def train(self, states: Tensor, actions: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """Takes one step, and returns the loss and the accuracy before it."""
+        guesses = tf.argmax(self.forward(self.unpack(), states, actions, mask), axis=-1)
+        accuracy = tf.reduce_mean(tf.cast(guesses == _labels(states), tf.float32))
+        return self.backward(lambda weights: self.loss(weights, states, actions, mask)), accuracy
+
+
+def _labels(states: Tensor) -> Tensor:
+    return np.repeat([AGENT, EXPERT], states.shape[0] // 2)

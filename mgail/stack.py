@@ -1,0 +1,54 @@
+"""TensorFlow and TFP, quiet and on one CPU thread. Every other file imports them from here."""
+
+import functools
+import logging
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+# XLA runs every update, so oneDNN would only add its start-up notice.
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+
+import tensorflow as tf
+import tensorflow_probability as tfp
+
+__all__ = ["compiled", "tf", "tfp"]
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+try:
+    # Results are bit-identical only at one thread count, and these networks are too small for more or for a GPU.
+    tf.config.set_visible_devices([], "GPU")
+    tf.config.threading.set_intra_op_parallelism_threads(1)
+    tf.config.threading.set_inter_op_parallelism_threads(1)
+except RuntimeError:
+    logging.getLogger(__name__).warning("TensorFlow is already running, so results may differ from the command line's.")
+
+
+def compiled(method: Method) -> Method:
+    """Makes a method an XLA `tf.function` that takes and returns arrays, or tuples of them.
+
+    The first call fixes the shapes. Later calls go straight to the concrete function, at a third of the overhead.
+    """
+
+    def bind(self: object) -> Callable[..., Any]:
+        concrete = None
+
+        def call(*arguments: Any) -> Any:
+            nonlocal concrete
+            leaves = [tf.constant(leaf) for leaf in tf.nest.flatten(arguments)]
+            if concrete is None:
+                layout = tf.nest.map_structure(lambda _: None, arguments)
+                function = tf.function(
+                    lambda *flat: method(self, *tf.nest.pack_sequence_as(layout, flat)),
+                    jit_compile=True,
+                    autograph=False,
+                )
+                concrete = function.get_concrete_function(*leaves)
+            outputs = concrete(*leaves)
+            return tuple(each.numpy() for each in outputs) if isinstance(outputs, tuple) else outputs.numpy()
+
+        return call
+
+    return cast(Method, functools.cached_property(functools.wraps(method)(bind)))

@@ -1,0 +1,1 @@
+"""One thin absl program for each command."""
