@@ -26,16 +26,22 @@ class Discriminator(Network):
         """The rows [2B, ·] are an agent batch stacked on an expert batch."""
         labels = _labels(states)
         cross_entropy = tf.nn.softmax_cross_entropy_with_logits(
-            tf.one_hot(labels, 2), self.forward(weights, states, actions, mask)
+            np.eye(2)[labels], self.forward(weights, states, actions, mask)
         )
-        return tf.reduce_mean(tf.where(labels == EXPERT, self.expert_weight, 1.0) * cross_entropy)
+        return tf.reduce_mean(cross_entropy * np.where(labels == EXPERT, self.expert_weight, 1.0))
 
     @compiled
     def train(self, states: Tensor, actions: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """Takes one step, and returns the loss and the accuracy before it."""
         guesses = tf.argmax(self.forward(self.unpack(), states, actions, mask), axis=-1)
         accuracy = tf.reduce_mean(tf.cast(guesses == _labels(states), tf.float32))
-        return self.backward(lambda weights: self.loss(weights, states, actions, mask)), accuracy
+
+        # Agent and expert rows can cancel to a gradient near 1e-8, whose float32 rounding Adam magnifies past
+        # the tolerance of upstream's numbers, differently on each CPU. So the sums are in float64.
+        def loss(weights: Weights) -> Tensor:
+            return self.loss(*tf.nest.map_structure(lambda x: tf.cast(x, tf.float64), (weights, states, actions, mask)))
+
+        return self.backward(loss), accuracy
 
 
 def _labels(states: Tensor) -> Tensor:

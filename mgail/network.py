@@ -56,14 +56,14 @@ class Network:
             loss = objective(self.unpack(flat))
         return loss, tape.gradient(loss, flat, unconnected_gradients="zero") + self.decay * flat
 
-    def apply(self, gradient: Tensor) -> None:
+    def apply(self, gradient: Tensor, lr: Tensor | None = None) -> None:
         tf.raw_ops.ResourceApplyAdam(
             var=self.parameters.handle,
             m=self.first_moment.handle,
             v=self.second_moment.handle,
             beta1_power=self.beta_powers[0],
             beta2_power=self.beta_powers[1],
-            lr=self.lr,
+            lr=self.lr if lr is None else lr,
             beta1=BETA_1,
             beta2=BETA_2,
             epsilon=EPSILON,
@@ -71,8 +71,8 @@ class Network:
         )
         self.beta_powers.assign(self.beta_powers * [BETA_1, BETA_2])
 
-    def backward(self, objective: Callable[[Weights], Tensor]) -> Tensor:
+    def backward(self, objective: Callable[[Weights], Tensor], lr: Tensor | None = None) -> Tensor:
         """Takes one Adam step on the objective, and returns its value before the step."""
         loss, gradient = self.gradient(objective, self.parameters.read_value())
-        self.apply(gradient)
+        self.apply(gradient, lr)
         return loss

@@ -13,7 +13,7 @@ os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 import tensorflow as tf
 import tensorflow_probability as tfp
 
-__all__ = ["compiled", "tf", "tfp"]
+__all__ = ["compiled", "for_each", "tf", "tfp"]
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -52,3 +52,13 @@ def compiled(method: Method) -> Method:
         return call
 
     return cast(Method, functools.cached_property(functools.wraps(method)(bind)))
+
+
+def for_each(update: Callable[..., Any], *batches: Any) -> Any:
+    """Runs `update` on each entry of the batches' first axis in turn, inside one call. Returns the mean loss."""
+    count = batches[0].shape[0]
+
+    def body(index: Any, total: Any) -> tuple[Any, Any]:
+        return index + 1, total + update(*(batch[index] for batch in batches))
+
+    return tf.while_loop(lambda index, _: index < count, body, (0, 0.0), parallel_iterations=1)[1] / count

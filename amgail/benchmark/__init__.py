@@ -1,0 +1,1 @@
+"""Timings, as ratios to the bare simulator where there is one."""

@@ -1,0 +1,140 @@
+"""Everything that defines a run, and the order in which its sources apply."""
+
+import csv
+import dataclasses
+import difflib
+import io
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import resources
+from typing import Any
+
+from amgail.tuned.settings import RECIPE as TUNED_RECIPE
+from amgail.tuned.settings import TunedSettings
+from mgail.config import Config
+from mgail.errors import InputError
+from mgail.setting import Checked, kinds, setting
+
+RECIPES: dict[str, Mapping[str, Any]] = {"upstream": {}, "tuned": TUNED_RECIPE}
+
+_TRUTHS = {"true": True, "1": True, "false": False, "0": False}
+_CLONING_ALONE = {"clone_steps": TUNED_RECIPE["clone_steps"], "n_train_iters": 1, "reward_weight": 0.0}
+# What each algorithm sets, after the recipe and before the user.
+ALGORITHMS: dict[str, Mapping[str, Any]] = {
+    "amgail": {},
+    "mgail": {"reward_weight": 0.0},
+    "half_mgail": {"reward_weight": 0.0},
+    "bc": _CLONING_ALONE,
+    "filtered_bc": _CLONING_ALONE,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSettings(Checked):
+    """What to train, on what, and when to stop."""
+
+    env: str = setting("", "Gymnasium id, such as Hopper-v5 or module:Id.")
+    env_kwargs: str = setting("{}", "A JSON object of arguments for gymnasium.make.")
+    demos: tuple[str, ...] = setting((), "tier1, tier2, tier3, or files and folders, separated by commas.")
+    algorithm: str = setting("amgail", "What learns.", choices=tuple(ALGORITHMS))
+    recipe: str = setting("upstream", "The faithful algorithm, or the tuned one.", choices=tuple(RECIPES))
+    target_return: float | None = setting(None, "Mean test return at which the task counts as solved.")
+    stop_when_solved: bool = setting(False, "Stop at the first test that reaches target_return.")
+    checkpoint_seconds: float = setting(60.0, "Seconds between checkpoints.", at_least=0)
+    replace_expert_interval: int = setting(15, "Iterations between promotions under amgail; 0: never.", at_least=0)
+    clone_steps: int = setting(0, "Cloning updates before anything else; 0: no cloning at all.", at_least=0)
+    reward_weight: float = setting(0.0, "Weight of rewards in learning; 0: they only rank episodes.", at_least=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(TunedSettings, Config, RunSettings):
+    """A complete run. Build it with `resolve`, which applies the task, the recipe and the algorithm."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        parse_env_kwargs(self.env_kwargs)
+        if self.stop_when_solved and self.target_return is None:
+            raise InputError("stop_when_solved needs a target_return.")
+        for name, reason in self._unused().items():
+            if getattr(self, name) != FIELDS[name].default:
+                raise InputError(f"{name} {reason}.")
+        if self.clones_only and not (self.clone_steps and self.n_train_iters == 1):
+            raise InputError(f"algorithm={self.algorithm} needs clone_steps above 0, and runs only iteration 0.")
+        if self.recipe == "tuned" and self.quirks:
+            raise InputError("quirks need recipe=upstream.")
+
+    @property
+    def clones_only(self) -> bool:
+        return self.algorithm in ("bc", "filtered_bc")
+
+    def _unused(self) -> dict[str, str]:
+        """The settings that this run would ignore, and why."""
+        unused = {}
+        if self.recipe != "tuned":
+            names = [field.name for field in dataclasses.fields(TunedSettings)]
+            names += ["reward_weight"] if self.clones_only else ["reward_weight", "clone_steps"]
+            unused |= dict.fromkeys(names, "needs recipe=tuned")
+        if self.algorithm != "amgail":
+            reason = f"has no effect under algorithm={self.algorithm}"
+            unused |= dict.fromkeys(["reward_weight", "replace_expert_interval"], reason)
+        return unused
+
+    def in_use(self) -> dict[str, Any]:
+        """Returns every setting that this run reads. `resolve` turns them back into the same run."""
+        unused = self._unused()
+        return {name: getattr(self, name) for name in FIELDS if name not in unused}
+
+
+FIELDS = {field.name: field for field in dataclasses.fields(Settings)}
+
+
+def resolve(**given: Any) -> Settings:
+    """Applies the defaults, the task, the recipe, the algorithm, and last what the user gave."""
+    for name in given.keys() - FIELDS.keys():
+        raise InputError(f"There is no setting {name}.{suggestion(name, list(FIELDS))}")
+    run = RunSettings(**{name: given[name] for name in ("env", "recipe", "algorithm") if name in given})
+    return Settings(**{**task_settings(run.env), **RECIPES[run.recipe], **ALGORITHMS[run.algorithm], **given})
+
+
+def suggestion(name: str, known: list[str]) -> str:
+    return "".join(f" Did you mean {match}?" for match in difflib.get_close_matches(name, known, n=1))
+
+
+def task_settings(env_id: str) -> dict[str, Any]:
+    """Returns the threshold, test interval and budget in `flags/<env_id>.cfg`, if that exists."""
+    for flagfile in resources.files("amgail.flags").iterdir():
+        if flagfile.name == f"{env_id}.cfg":
+            pairs = (line[2:].split("=") for line in flagfile.read_text().splitlines() if line.startswith("--"))
+            return {name: from_text(name, text) for name, text in pairs}
+    return {}
+
+
+def from_text(name: str, text: str) -> Any:
+    """Reads a setting's value as it is written after `--name=`."""
+    kind = kinds(Settings)[name]
+    if kind.optional and text.lower() in ("", "none"):
+        return None
+    try:
+        read = (lambda word: _TRUTHS[word.lower()]) if kind.item is bool else kind.item
+        return tuple(read(word.strip()) for word in next(csv.reader([text]))) if kind.sequence else read(text)
+    except (KeyError, ValueError):
+        return text  # `Settings` refuses it by name, and says what it takes
+
+
+def to_text(value: Any) -> str:
+    if isinstance(value, tuple):
+        line = io.StringIO()
+        csv.writer(line, lineterminator="").writerow(value)
+        return line.getvalue()
+    return value if isinstance(value, str) else str(value).lower()
+
+
+def parse_env_kwargs(text: str) -> dict[str, Any]:
+    try:
+        arguments = json.loads(text)
+    except ValueError:
+        arguments = None
+    if not isinstance(arguments, dict):
+        raise InputError(f'env_kwargs must be a JSON object such as {{"g": 9.8}}, not {text}.')
+    return arguments

@@ -1,0 +1,1 @@
+"""The tuned recipe: our additions to MGAIL and AMGAIL."""

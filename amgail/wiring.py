@@ -1,0 +1,66 @@
+"""Builds the buffer, networks and schedule that a run's settings name."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from amgail import ER as adaptive
+from amgail.ranking import FILTERED_SHARE, best_episodes
+from amgail.settings import Settings
+from mgail import common
+from mgail.environment import Environment
+from mgail.episode import Episode
+from mgail.ER import ER, Score
+from mgail.errors import InputError
+from mgail.randomness import stream
+
+if TYPE_CHECKING:
+    from mgail.driver import Driver
+
+# The share of the demonstrations' rows that an algorithm keeps, best episodes first.
+KEPT_SHARE = {"half_mgail": 0.5, "filtered_bc": FILTERED_SHARE}
+
+
+def expert_buffer(settings: Settings, episodes: Sequence[Episode], env: Environment) -> ER:
+    """Loads the demonstrations that the algorithm uses, or says what they lack."""
+    if settings.algorithm in ("amgail", *KEPT_SHARE):
+        _check_rankable(settings.algorithm, episodes)
+    if settings.algorithm in KEPT_SHARE:
+        scores = {
+            i: Score(each.total_reward or 0.0, len(each.actions)) for i, each in enumerate(episodes) if each.whole
+        }
+        rows = KEPT_SHARE[settings.algorithm] * _rows(episodes)
+        episodes = [episodes[index] for index in sorted(best_episodes(scores, rows))]
+    if all(len(episode.actions) < 2 for episode in episodes):
+        raise InputError("Every demonstration is one step long, and an episode's first step is never sampled.")
+
+    capacity = max(_rows(episodes), env.time_limit)
+    layout = capacity, env.state_size, env.action_size, env.pose_size, stream(settings.seed, "er_expert")
+    er = adaptive.ER(*layout, settings.replace_expert_interval) if settings.algorithm == "amgail" else ER(*layout)
+    return common.load_er(er, episodes)
+
+
+def _rows(episodes: Sequence[Episode]) -> int:
+    return sum(len(episode.actions) for episode in episodes)
+
+
+def _check_rankable(algorithm: str, episodes: Sequence[Episode]) -> None:
+    missing = []
+    if any(episode.rewards is None for episode in episodes):
+        missing.append("rewards")
+    if not any(episode.whole for episode in episodes):
+        missing.append("marked ends of episodes")
+    if missing:
+        raise InputError(
+            f"{algorithm} ranks whole episodes by reward, and these demonstrations lack {' and '.join(missing)}. "
+            "The algorithms mgail, bc, gail and infogail need neither."
+        )
+
+
+def build_driver(settings: Settings, er_expert: ER, env: Environment, test_env: Environment) -> "Driver":
+    """Loads TensorFlow, so everything that can be refused is checked before."""
+    from amgail.cloning import CloningDriver
+    from mgail.driver import Driver
+    from mgail.mgail import MGAIL
+
+    algorithm = MGAIL(settings, env, er_expert)
+    return (CloningDriver if settings.clones_only else Driver)(algorithm, test_env)

@@ -1,0 +1,72 @@
+"""What the commands share: parsing, help, flags for settings, and errors as one message."""
+
+import logging
+import sys
+from collections.abc import Callable, Collection
+from typing import Any
+
+from absl import flags
+
+from amgail import settings
+from mgail.errors import InputError, TrainingError
+from mgail.setting import kinds
+
+
+def define_settings(values: flags.FlagValues, leave_out: Collection[str] = ()) -> None:
+    """Defines a flag for each field of `Settings`."""
+    for name, field in settings.FIELDS.items():
+        if name in leave_out:
+            continue
+        choices = field.metadata["choices"]
+        text = field.metadata["help"] + (f" One of {', '.join(choices)}." if choices else "")
+        if kinds(settings.Settings)[name].item is bool:
+            flags.DEFINE_bool(name, field.default, text, values)
+        else:
+            flags.DEFINE_string(name, settings.to_text(field.default), text, values)
+
+
+def given_settings(values: flags.FlagValues) -> dict[str, Any]:
+    """Returns only the settings that the user named, so that a task and a recipe can fill in the rest."""
+    named = {name: values[name].value for name in settings.FIELDS if name in values and values[name].present}
+    return {name: settings.from_text(name, text) if isinstance(text, str) else text for name, text in named.items()}
+
+
+def run(main: Callable[[], None], values: flags.FlagValues, argv: list[str] | None = None) -> None:
+    """Parses the command line into `values` and calls `main`, whose module's docstring is the help."""
+    argv = argv or sys.argv
+    if {"--help", "-help", "-h", "--helpshort", "--helpfull"} & set(argv):
+        listing = "\n".join(_help_of(values[name]) for name in values)
+        print(f"{sys.modules[main.__module__].__doc__}\n{listing}")
+        return
+    for package in ("amgail", "mgail"):
+        logger = logging.getLogger(package)
+        logger.handlers, logger.propagate = [logging.StreamHandler()], False
+        logger.setLevel(logging.INFO)
+    try:
+        _parse(values, argv)
+        main()
+    except (InputError, TrainingError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _help_of(flag: flags.Flag[Any]) -> str:
+    default = f" (default: {flag.default})" if flag.default not in (None, "") else ""
+    text = f"--{'[no]' * flag.boolean}{flag.name}: {flag.help}{default}"
+    return flags.text_wrap(text, indent="      ", firstline_indent="  ")
+
+
+def _parse(values: flags.FlagValues, argv: list[str]) -> None:
+    try:
+        words = values(argv)[1:]
+    except flags.UnrecognizedFlagError as error:
+        known = [f"--{name}" for name in values]
+        raise InputError(
+            f"There is no flag --{error.flagname}.{settings.suggestion(f'--{error.flagname}', known)}"
+        ) from error
+    except flags.Error as error:
+        raise InputError(str(error)) from error
+    if words:
+        raise InputError(f"Unexpected argument {words[0]!r}. Flags are written --name=value.")
