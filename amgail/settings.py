@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from importlib import resources
 from typing import Any
 
+from amgail.gail.settings import PRESETS as GAIL_PRESETS
+from amgail.gail.settings import GailSettings, InfoGailSettings
 from amgail.tuned.settings import RECIPE as TUNED_RECIPE
 from amgail.tuned.settings import TunedSettings
 from mgail.config import Config
@@ -27,6 +29,7 @@ ALGORITHMS: dict[str, Mapping[str, Any]] = {
     "half_mgail": {"reward_weight": 0.0},
     "bc": _CLONING_ALONE,
     "filtered_bc": _CLONING_ALONE,
+    **GAIL_PRESETS,
 }
 
 
@@ -48,7 +51,7 @@ class RunSettings(Checked):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(TunedSettings, Config, RunSettings):
+class Settings(InfoGailSettings, GailSettings, TunedSettings, Config, RunSettings):
     """A complete run. Build it with `resolve`, which applies the task, the recipe and the algorithm."""
 
     def __post_init__(self) -> None:
@@ -70,15 +73,26 @@ class Settings(TunedSettings, Config, RunSettings):
 
     def _unused(self) -> dict[str, str]:
         """The settings that this run would ignore, and why."""
-        unused = {}
-        if self.recipe != "tuned":
-            names = [field.name for field in dataclasses.fields(TunedSettings)]
-            names += ["reward_weight"] if self.clones_only else ["reward_weight", "clone_steps"]
-            unused |= dict.fromkeys(names, "needs recipe=tuned")
+        model_free = self.algorithm in GAIL_PRESETS
+        by_algorithm = []
+        if not model_free:
+            by_algorithm += _names(GailSettings)
+        if self.algorithm != "infogail":
+            by_algorithm += _names(InfoGailSettings)
         if self.algorithm != "amgail":
-            reason = f"has no effect under algorithm={self.algorithm}"
-            unused |= dict.fromkeys(["reward_weight", "replace_expert_interval"], reason)
-        return unused
+            by_algorithm += ["replace_expert_interval"]
+        if self.algorithm not in ("amgail", "infogail"):
+            by_algorithm += ["reward_weight"]
+        if model_free:
+            by_algorithm += ["clone_steps", *_names(TunedSettings)]
+        by_recipe = []
+        if self.recipe != "tuned" and not model_free:
+            by_recipe += _names(TunedSettings)
+            by_recipe += ["reward_weight"] if self.clones_only else ["reward_weight", "clone_steps"]
+        return {
+            **dict.fromkeys(by_recipe, "needs recipe=tuned"),
+            **dict.fromkeys(by_algorithm, f"has no effect under algorithm={self.algorithm}"),
+        }
 
     def in_use(self) -> dict[str, Any]:
         """Returns every setting that this run reads. `resolve` turns them back into the same run."""
@@ -87,6 +101,10 @@ class Settings(TunedSettings, Config, RunSettings):
 
 
 FIELDS = {field.name: field for field in dataclasses.fields(Settings)}
+
+
+def _names(group: type[Checked]) -> list[str]:
+    return [field.name for field in dataclasses.fields(group)]
 
 
 def resolve(**given: Any) -> Settings:

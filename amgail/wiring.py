@@ -62,5 +62,9 @@ def build_driver(settings: Settings, er_expert: ER, env: Environment, test_env: 
     from mgail.driver import Driver
     from mgail.mgail import MGAIL
 
+    if settings.algorithm in ("gail", "infogail"):
+        from amgail.gail.wiring import build_gail_driver
+
+        return build_gail_driver(settings, er_expert, env, test_env)
     algorithm = MGAIL(settings, env, er_expert)
     return (CloningDriver if settings.clones_only else Driver)(algorithm, test_env)
