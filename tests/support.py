@@ -1,0 +1,40 @@
+"""Small runs and demonstrations for tests."""
+
+import functools
+
+from amgail import demos, wiring
+from amgail.demonstrators import tiers
+from amgail.demonstrators.demonstrator import Demonstrator
+from amgail.environments import make_gym
+from amgail.settings import resolve
+from mgail.environment import Environment
+
+PENDULUM = "InvertedPendulum-v5"
+
+# Settings under which a run compiles and passes through every phase of its schedule in seconds.
+_TINY = {"fm_size": 8, "d_size": (8, 8), "p_size": (8, 8), "batch_size": 8, "n_steps_train": 2, "n_episodes_test": 2}
+TINY = {
+    "upstream": {
+        **_TINY,
+        "er_agent_size": 300,
+        "prep_time": 10,
+        "discr_policy_itrvl": 5,
+        "test_interval": 20,
+        "n_train_iters": 61,
+    },
+    "tuned": {**_TINY, "recipe": "tuned", "clone_steps": 50, "test_interval": 20, "n_train_iters": 61},
+}
+
+
+@functools.cache
+def short_demos(env_id=PENDULUM, tier="tier3", steps=1000):
+    """The first episodes of a tier."""
+    demonstrator = Demonstrator.load(tiers.weights_path(env_id, tier))
+    return demos.Demonstrations(tiers.record(env_id, demonstrator, steps))
+
+
+def build_driver(demonstrations=None, **given):
+    settings = resolve(**{"env": PENDULUM, **given})
+    env, test_env = (Environment(make_gym(settings.env), settings.seed, name) for name in ("train", "test"))
+    episodes = demos.fit(demonstrations or short_demos(settings.env), env, clip_actions=False)
+    return wiring.build_driver(settings, wiring.expert_buffer(settings, episodes, env), env, test_env)
