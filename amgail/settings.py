@@ -64,7 +64,7 @@ class Settings(InfoGailSettings, GailSettings, TunedSettings, Config, RunSetting
                 raise InputError(f"{name} {reason}.")
         if self.clones_only and not (self.clone_steps and self.n_train_iters == 1):
             raise InputError(f"algorithm={self.algorithm} needs clone_steps above 0, and runs only iteration 0.")
-        if self.recipe == "tuned" and self.quirks:
+        if self.recipe == "tuned" and self.quirks and self.algorithm not in GAIL_PRESETS:
             raise InputError("quirks need recipe=upstream.")
 
     @property
@@ -112,7 +112,9 @@ def resolve(**given: Any) -> Settings:
     for name in given.keys() - FIELDS.keys():
         raise InputError(f"There is no setting {name}.{suggestion(name, list(FIELDS))}")
     run = RunSettings(**{name: given[name] for name in ("env", "recipe", "algorithm") if name in given})
-    return Settings(**{**task_settings(run.env), **RECIPES[run.recipe], **ALGORITHMS[run.algorithm], **given})
+    # A recipe is a way of running MGAIL, so the model-free algorithms take nothing from it.
+    recipe = {} if run.algorithm in GAIL_PRESETS else RECIPES[run.recipe]
+    return Settings(**{**task_settings(run.env), **recipe, **ALGORITHMS[run.algorithm], **given})
 
 
 def suggestion(name: str, known: list[str]) -> str:
