@@ -14,7 +14,7 @@ from mgail.types import Array
 
 Item = TypeVar("Item")
 
-# The arguments of `split`, which are also the names in a flat npz or HDF5 file.
+# The names in a flat file, and of `split`'s arguments.
 FLAT_NAMES = ("observations", "actions", "rewards", "next_observations", "terminals", "timeouts", "qpos", "qvel")
 
 
@@ -33,6 +33,12 @@ def spans(stops: Array) -> Iterator[tuple[int, int]]:
     return pairwise([0, *stops.tolist()])
 
 
+def last_fills_time_limit(stops: Array) -> bool:
+    """Whether the last piece is exactly as long as the longest other. For files whose last flag proves nothing."""
+    lengths = np.diff(stops, prepend=0)
+    return bool(lengths[-1] == lengths[:-1].max(initial=0))
+
+
 def split(
     observations: ArrayLike,
     actions: ArrayLike,
@@ -42,12 +48,14 @@ def split(
     timeouts: ArrayLike | None = None,
     qpos: ArrayLike | None = None,
     qvel: ArrayLike | None = None,
+    cuts: ArrayLike | None = None,
 ) -> list[Episode]:
-    """Cuts tables with a row for each step into episodes, which share the tables' memory."""
+    """Divides tables with a row for each step into episodes. `cuts` flags the last rows of unfinished ones."""
     acted = table("actions", actions)
     steps = len(acted)
     earned = None if rewards is None else column("rewards", rewards, steps)
     ends = np.zeros(steps, np.int8)
+    ends[flags("cuts", cuts, steps)] = End.CUT
     ends[flags("timeouts", timeouts, steps)] = End.TIME_LIMIT
     ends[flags("terminals", terminals, steps)] = End.FALL
 

@@ -22,7 +22,8 @@ class UpstreamBuffer:
 
 class _Dtype:
     def __init__(self, code: str, *_: object) -> None:
-        self.code, self.byte_order = code, "="
+        self.code = code
+        self.byte_order: Any = "="
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self.byte_order = state[1]
@@ -33,7 +34,7 @@ class _Dtype:
             raise ValueError(f"an array holds {dtype.name} values")
         # Python 2's bytes arrive as text.
         raw = data.encode("latin1") if isinstance(data, str) else data
-        return np.frombuffer(raw, dtype.newbyteorder(self.byte_order))  # type: ignore[call-overload,no-any-return]
+        return np.frombuffer(raw, dtype.newbyteorder(self.byte_order))
 
 
 class _Array:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from amgail.demos.columns import column, flags, require, table
-from amgail.demos.episodes import build_each, spans
+from amgail.demos.episodes import build_each, last_fills_time_limit, spans
 from mgail.episode import End, Episode
 from mgail.errors import InputError
 from mgail.types import Array
@@ -35,10 +35,8 @@ def read(buffer: Mapping[str, Any]) -> list[Episode]:
         poses = poses if _match(poses, states) else None
 
     stops = np.append(np.flatnonzero(ended[:-1]) + 1, count)
-    lengths = np.diff(stops, prepend=0)
-    # A recording that stopped because the buffer was full may flag its last row anyway. Believe the flag
-    # only if that episode is exactly as long as the longest other, as it is at a time limit.
-    if count == size and not wrapped and lengths[-1] != lengths[:-1].max(initial=0):
+    # A recording that stopped because the buffer was full may flag its last row anyway.
+    if count == size and not wrapped and not last_fills_time_limit(stops):
         ended[-1] = False
 
     def build(span: tuple[int, int]) -> Episode:
