@@ -33,15 +33,16 @@ class Discriminator(Network):
     @compiled
     def train(self, states: Tensor, actions: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """Takes one step, and returns the loss and the accuracy before it."""
-        guesses = tf.argmax(self.forward(self.unpack(), states, actions, mask), axis=-1)
-        accuracy = tf.reduce_mean(tf.cast(guesses == _labels(states), tf.float32))
-
         # Agent and expert rows can cancel to a gradient near 1e-8, whose float32 rounding Adam magnifies past
         # the tolerance of upstream's numbers, differently on each CPU. So the sums are in float64.
-        def loss(weights: Weights) -> Tensor:
-            return self.loss(*tf.nest.map_structure(lambda x: tf.cast(x, tf.float64), (weights, states, actions, mask)))
+        batch = _float64((states, actions, mask))
+        guesses = tf.argmax(self.forward(_float64(self.unpack()), *batch), axis=-1)
+        accuracy = tf.reduce_mean(tf.cast(guesses == _labels(states), tf.float32))
+        return self.backward(lambda weights: self.loss(_float64(weights), *batch)), accuracy
 
-        return self.backward(loss), accuracy
+
+def _float64(tensors: Tensor) -> Tensor:
+    return tf.nest.map_structure(lambda tensor: tf.cast(tensor, tf.float64), tensors)
 
 
 def _labels(states: Tensor) -> Tensor:

@@ -57,6 +57,8 @@ class Environment:
             raise InputError(f"{self.name} has observations of {observations}, which cannot be flattened.")
         self.action_space = actions
         self.continuous_actions = isinstance(actions, Box)
+        self._action_shape = actions.shape
+        self._first_action = int(actions.start) if isinstance(actions, Discrete) else 0
         self.state_size = gymnasium.spaces.flatdim(observations)
         self.action_size = gymnasium.spaces.flatdim(actions)
         self._box_observations = isinstance(observations, Box)
@@ -70,6 +72,8 @@ class Environment:
         # Any other wrapper may change observations or hold state that we cannot see.
         plain = all(type(each).__name__ in ("TimeLimit", "OrderEnforcing", "PassiveEnvChecker") for each in wrappers)
         self.replayable = plain and (self._mujoco is not None or ".classic_control." in type(simulator).__module__)
+        # `step` keeps the time limit itself, so the plain wrappers would only cost time.
+        self._step = (simulator if plain else self.gym).step
         self.qpos_size = self.pose_size = 0
         if self._mujoco:
             self._bad_numbers = self._mujoco.data.warning.number[_BAD_NUMBER_WARNINGS]
@@ -114,10 +118,9 @@ class Environment:
 
     def step(self, action: Any) -> Array:
         """Takes a raw action [A], or an index, and returns the raw next state. `end` then says how it ended."""
-        space = self.action_space
         try:
-            given = action.reshape(space.shape) if isinstance(space, Box) else int(action + space.start)
-            observation, reward, terminated, truncated, _ = self.gym.step(given)
+            given = action.reshape(self._action_shape) if self.continuous_actions else int(action) + self._first_action
+            observation, reward, terminated, truncated, _ = self._step(given)
             state, reward = self._observe(observation), float(reward)
         except Exception as error:
             hint = " Upstream's rollouts step on after an episode's end; --noquirks resets first." if self.end else ""

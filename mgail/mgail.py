@@ -72,12 +72,16 @@ class MGAIL(Imitator):
 
     def policy_loop(self, weights: Weights, rollouts: Rollouts) -> Tensor:
         """Returns each rollout's discounted adversarial cost [R], as a function of the policy's weights."""
-        model_weights = self.forward_model.unpack()
+        model_weights, held_weights = self.forward_model.unpack(), self.policy.unpack()
+        # An action depends on the weights directly, and through its state. The states' values are known, so the
+        # direct part of all steps is one pass, and only the other part needs the loop.
+        direct = self.sample_action(weights, rollouts.states[:, :-1], rollouts.policy_masks, rollouts.noise)
+        direct = tf.unstack(direct - tf.stop_gradient(direct), axis=1)
         state = rollouts.states[:, 0]
         states, actions, errors = [], [], []
         for t in range(rollouts.taken.shape[1]):
-            step = state[:, None], rollouts.policy_masks[:, t, None], rollouts.noise[:, t, None]
-            action = self.sample_action(weights, *step)[:, 0]
+            action = self.sample_action(held_weights, state, rollouts.policy_masks[:, t], rollouts.noise[:, t])
+            action += direct[t]
             states.append(state)
             actions.append(action)
             predicted = self.forward_model.forward(model_weights, state, action)

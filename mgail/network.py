@@ -54,7 +54,8 @@ class Network:
         with tf.GradientTape(watch_accessed_variables=False) as tape:
             tape.watch(flat)
             loss = objective(self.unpack(flat))
-        return loss, tape.gradient(loss, flat, unconnected_gradients="zero") + self.decay * flat
+        gradient = tape.gradient(loss, flat, unconnected_gradients="zero")
+        return loss, gradient + self.decay * flat if self.decay.any() else gradient
 
     def apply(self, gradient: Tensor, lr: Tensor | None = None) -> None:
         tf.raw_ops.ResourceApplyAdam(

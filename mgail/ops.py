@@ -23,7 +23,8 @@ def relu(x: Tensor) -> Tensor:
 
 
 def dense(x: Tensor, layer: dict[str, Tensor], activation: Callable[[Tensor], Tensor] | None = None) -> Tensor:
-    y = x @ layer["weights"] + layer["biases"]
+    # On one state, `dot` costs half of what `@` does.
+    y = (x.dot(layer["weights"]) if isinstance(x, np.ndarray) else x @ layer["weights"]) + layer["biases"]
     return activation(y) if activation else y
 
 
