@@ -5,13 +5,43 @@ from typing import Any
 
 from mgail.setting import Checked, setting
 
-# The values that each algorithm gives to the shared settings, after the recipe and before the user.
-PRESETS: dict[str, dict[str, Any]] = {"gail": {"reward_weight": 0.0}, "infogail": {"reward_weight": 0.0}}
+_SHARED = {
+    "n_train_iters": 1_000_000,
+    "max_env_steps": 650_000,
+    "test_interval": 20,
+    "n_episodes_test": 5,
+    "er_agent_size": 8192,
+    "batch_size": 128,
+    "cost_sensitive_weight": 1.0,
+    "d_size": (64, 64),
+    "p_size": (64, 64),
+    "p_lr": 3e-4,
+    "reward_weight": 0.0,
+}
+# The values that each algorithm gives to the shared settings, after the task and before the user.
+PRESETS: dict[str, dict[str, Any]] = {"gail": _SHARED, "infogail": _SHARED}
+
+# The shared settings that only MGAIL's schedule, forward model and dropout read.
+UNUSED = (
+    "n_steps_test", "prep_time", "collect_experience_interval", "n_steps_train", "discr_policy_itrvl", "policy_al_w",
+    "policy_accum_steps", "total_trans_err_allowed", "temp", "noise_intensity", "do_keep_prob", "fm_size", "fm_lr",
+    "quirks",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, kw_only=True)
 class GailSettings(Checked):
     """Read only under `algorithm=gail` and `infogail`."""
+
+    steps_per_iteration: int = setting(1024, "Simulator steps in an iteration of GAIL.", at_least=2, at_most=100_000)
+    gail_d_updates: int = setting(20, "Discriminator updates in an iteration of GAIL.", at_least=1, at_most=1000)
+    gail_penalty: float = setting(0.1, "Weight of the gradient penalty on GAIL's discriminator.", at_least=0)
+    ppo_epochs: int = setting(10, "Passes of GAIL's policy over an iteration's steps.", at_least=1, at_most=100)
+    ppo_clip: float = setting(0.2, "How far from 1 GAIL's step may profit from a likelihood ratio.", above=0)
+    gae_lambda: float = setting(0.95, "GAIL's advantages: 0 trusts the baseline, 1 the returns.", at_least=0, at_most=1)
+    baseline_lr: float = setting(1e-3, "Learning rate of GAIL's value baseline.", above=0)
+    initial_spread: float = setting(0.5, "GAIL's first action noise, in demonstrations' deviations.", above=0)
+    entropy_weight: float = setting(0.0, "Weight of the entropy of GAIL's policy.", at_least=0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,3 +49,4 @@ class InfoGailSettings(Checked):
     """Read only under `algorithm=infogail`."""
 
     n_codes: int = setting(2, "Behaviours to tell apart.", at_least=2, at_most=100)
+    info_weight: float = setting(0.1, "Weight of the mutual information between code and behaviour.", at_least=0)
