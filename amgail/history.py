@@ -1,6 +1,11 @@
 """A run's tests, and the result that follows from them."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from mgail.driver import Driver
 
 
 class Measurement(NamedTuple):
@@ -15,10 +20,36 @@ class Measurement(NamedTuple):
     expert_returns: list[float]  # the expert buffer's lowest, quartiles and highest; empty without ranks
     losses: dict[str, float]
 
+    def reaches(self, target_return: float | None) -> bool:
+        return target_return is not None and self.return_mean >= target_return
+
+
+def measure(driver: "Driver", returns: list[float], seconds: float) -> Measurement:
+    """Describes the test of the iteration that has just ended."""
+    totals = [score.total for score in driver.algorithm.er_expert.scores.values()]
+    return Measurement(
+        iteration=driver.itr - 1,
+        env_steps=driver.env.steps,
+        seconds=seconds,
+        return_mean=float(np.mean(returns)),
+        return_std=float(np.std(returns)),
+        promotions=promotions(driver),
+        expert_returns=np.quantile(totals, [0, 0.25, 0.5, 0.75, 1]).tolist() if any(totals) else [],
+        losses=dict(driver.stats),
+    )
+
+
+def promotions(driver: "Driver") -> int:
+    return getattr(driver.algorithm.er_expert, "promotions", 0)
+
+
+def best_return(tests: list[Measurement]) -> float:
+    return max(test.return_mean for test in tests)
+
 
 def outcome(tests: list[Measurement], target_return: float | None) -> dict[str, Any]:
     """Returns the keys of `result.json` that depend on the tests alone."""
-    passed = [target_return is not None and test.return_mean >= target_return for test in tests]
+    passed = [test.reaches(target_return) for test in tests]
     first = passed.index(True) if any(passed) else len(tests)
     solved, later = tests[first] if any(passed) else None, passed[first + 1 :]
     return {
@@ -26,6 +57,6 @@ def outcome(tests: list[Measurement], target_return: float | None) -> dict[str, 
         "solved_env_steps": solved and solved.env_steps,
         "solved_seconds": solved and solved.seconds,
         "held": sum(later) / len(later) if later else None,
-        "best_return": max(test.return_mean for test in tests),
+        "best_return": best_return(tests),
         "final_return": tests[-1].return_mean,
     }

@@ -1,33 +1,47 @@
-"""A run's progress bar."""
+"""A run's progress on stderr: a bar on a terminal, and an occasional line in a log."""
+
+import math
+import sys
+import time
 
 from tqdm import tqdm
 
 from amgail.history import Measurement
 from amgail.settings import Settings
 
+LOG_SECONDS = 30
+
 
 class ProgressBar:
-    """Fills toward whichever budget will end first."""
+    """Fills toward whichever budget will end first, from the iterations and steps already done."""
 
-    def __init__(self, settings: Settings, enabled: bool) -> None:
+    def __init__(self, settings: Settings, iterations: int, env_steps: int, enabled: bool) -> None:
         self._settings = settings
+        self._logs = enabled and not sys.stderr.isatty()
+        self._logged_at = -math.inf
         self._bar = tqdm(
             total=1.0,
-            disable=not enabled,
+            initial=self._share(iterations, env_steps),
+            disable=not enabled or self._logs,
+            dynamic_ncols=True,
             mininterval=0.5,
             miniters=0,
-            bar_format="{percentage:3.0f}%|{bar}| {elapsed}<{remaining} {desc}{postfix}",
+            bar_format="{percentage:3.0f}%|{bar}| {elapsed}<{remaining} {desc}",
         )
 
-    def update(self, iterations: int, env_steps: int) -> None:
-        done = max(
-            iterations / self._settings.n_train_iters, env_steps / (self._settings.max_env_steps or float("inf"))
-        )
-        self._bar.set_description_str(f"{env_steps:,} steps", refresh=False)
-        self._bar.update(min(done, 1.0) - self._bar.n)
+    def _share(self, iterations: int, env_steps: int) -> float:
+        settings = self._settings
+        return min(max(iterations / settings.n_train_iters, env_steps / (settings.max_env_steps or math.inf)), 1.0)
 
-    def show(self, test: Measurement) -> None:
-        self._bar.set_postfix_str(f"return {test.return_mean:.0f}, {test.promotions} promotions", refresh=False)
+    def update(self, iterations: int, env_steps: int, last_test: Measurement) -> None:
+        share = self._share(iterations, env_steps)
+        text = f"return {last_test.return_mean:.0f}, {env_steps:,} steps, {last_test.promotions} promotions"
+        if not self._bar.disable:
+            self._bar.set_description_str(text, refresh=False)
+            self._bar.update(share - self._bar.n)
+        elif self._logs and time.monotonic() - self._logged_at >= LOG_SECONDS:
+            self._logged_at = time.monotonic()
+            tqdm.write(f"{share:4.0%} {text}", file=sys.stderr)
 
     def close(self) -> None:
         self._bar.close()

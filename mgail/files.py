@@ -12,17 +12,25 @@ PARTIAL_SUFFIX = ".partial"
 
 
 @contextlib.contextmanager
-def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """Yields a file that replaces `path` once it is complete and on disk."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
+def writing(path: Path) -> Iterator[None]:
+    """Turns a full disk or a refused write into one message."""
     try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        yield
     except OSError as error:
         raise TrainingError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+@contextlib.contextmanager
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
+    """Yields a file that replaces `path` once it is complete and on disk."""
+    partial = path.parent / f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}"
+    try:
+        with writing(path):
+            with partial.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()

@@ -8,6 +8,7 @@ from typing import Any
 from absl import flags
 
 from amgail import settings
+from amgail.interrupts import Terminated
 from mgail.errors import InputError, TrainingError
 from mgail.setting import kinds
 
@@ -48,14 +49,14 @@ def run(main: Callable[[], None], values: flags.FlagValues, argv: list[str] | No
     except (InputError, TrainingError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
-    except KeyboardInterrupt:
-        sys.exit(130)
+    except KeyboardInterrupt as interrupt:
+        sys.exit(143 if isinstance(interrupt, Terminated) else 130)
 
 
 def _help_of(flag: flags.Flag[Any]) -> str:
     default = f" (default: {flag.default})" if flag.default not in (None, "") else ""
     text = f"--{'[no]' * flag.boolean}{flag.name}: {flag.help}{default}"
-    return flags.text_wrap(text, indent="      ", firstline_indent="  ")
+    return str(flags.text_wrap(text, indent="      ", firstline_indent="  "))
 
 
 def _parse(values: flags.FlagValues, argv: list[str]) -> None:
@@ -66,7 +67,9 @@ def _parse(values: flags.FlagValues, argv: list[str]) -> None:
         raise InputError(
             f"There is no flag --{error.flagname}.{settings.suggestion(f'--{error.flagname}', known)}"
         ) from error
-    except flags.Error as error:
+    except UnicodeError as error:
+        raise InputError(f"A flagfile is not text in {error.args[0]}.") from error
+    except (flags.Error, ValueError) as error:  # absl raises the second for --noname=value
         raise InputError(str(error)) from error
     if words:
         raise InputError(f"Unexpected argument {words[0]!r}. Flags are written --name=value.")

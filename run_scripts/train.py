@@ -1,6 +1,7 @@
 """Trains a policy from demonstrations.
 
   amgail train --env=Hopper-v5 --demos=tier2 --run_dir=runs/hopper
+  amgail train --resume --run_dir=runs/hopper
 
 The defaults below give way to the task's flagfile, then the recipe, then your flagfiles and flags.
 """
@@ -15,18 +16,28 @@ from absl import flags
 from amgail.run_scripts import common
 
 from amgail.settings import Settings, resolve
+from mgail.errors import InputError
 
 FLAGS = flags.FlagValues()
 flags.DEFINE_string("run_dir", None, "A new or empty folder for the run. Without it, one in your data folder.", FLAGS)
+flags.DEFINE_bool("resume", False, "Continue the run in run_dir. A larger budget extends a finished one.", FLAGS)
 common.define_settings(FLAGS)
 
 
 def main() -> None:
-    settings = resolve(**common.given_settings(FLAGS))
-    run_dir = Path(FLAGS.run_dir) if FLAGS.run_dir else _default_run_dir()
+    from amgail import resuming, run_folder
     from amgail.training import train
 
-    _report(settings, train(settings, run_dir, progress=True).summary, run_dir)
+    given = common.given_settings(FLAGS)
+    if FLAGS.resume:
+        if not FLAGS.run_dir:
+            raise InputError("--resume needs the --run_dir of the run to continue.")
+        stored = run_folder.stored_settings(FLAGS.run_dir)
+        resuming.refuse_changes(stored, given)  # before `resolve` objects to the mixture instead
+        given = stored | given
+    settings = resolve(**given)
+    run_dir = run_folder.RunFolder(FLAGS.run_dir or _default_run_dir()).path
+    _report(settings, train(settings, run_dir, progress=True, resume=FLAGS.resume).summary, run_dir)
 
 
 def _default_run_dir() -> Path:
@@ -48,6 +59,8 @@ def _report(settings: Settings, summary: dict[str, Any], run_dir: Path) -> None:
     if summary["demos_return"] is not None:
         print(f"Demonstrators' return: {summary['demos_return']:.0f}")
     print(f"Our return:            {summary['final_return']:.0f} (best test {summary['best_return']:.0f})")
+    if summary["diverged_episodes"]:
+        print(f"Episodes dropped because the simulator diverged: {summary['diverged_episodes']}")
     print(f"Picture: {run_dir / CURVE}\nPolicy:  {run_dir / BEST_FILE}")
     if settings.recipe == "upstream":
         print("For a better policy in far fewer simulator steps, add --recipe=tuned.")

@@ -1,0 +1,59 @@
+"""Settings as an absl flagfile that reruns the run from any directory."""
+
+import dataclasses
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from amgail.demonstrators.tiers import TIERS
+from amgail.settings import FIELDS, Settings, from_text, parse_env_kwargs, to_text
+from mgail.errors import InputError
+
+
+def portable(settings: Settings) -> Settings:
+    """Returns the same run with absolute paths, and with `env_kwargs` on one line."""
+    env_kwargs = settings.env_kwargs.strip()
+    if not env_kwargs.isprintable():
+        env_kwargs = json.dumps(parse_env_kwargs(env_kwargs))
+    return dataclasses.replace(settings, demos=tuple(map(_absolute, settings.demos)), env_kwargs=env_kwargs)
+
+
+def _absolute(source: str) -> str:
+    path = os.path.expanduser(source)  # noqa: PTH111 (pathlib's raises for an unknown user)
+    is_path = source not in TIERS and os.path.exists(path)  # noqa: PTH110 (pathlib's raises without permission)
+    return str(Path(path).resolve()) if is_path else source
+
+
+def dumps(settings: Settings) -> str:
+    lines = []
+    for name, value in settings.in_use().items():
+        text = to_text(value)
+        # absl has no escapes: it splits a flagfile at line ends and strips each line.
+        if _as_absl_reads(text) != text or from_text(name, text) != value:
+            raise InputError(
+                f"{name}={text!r} cannot be kept in the run's flagfile, which takes no line break, "
+                "no space at a name's end and only UTF-8. Rename it."
+            )
+        lines.append(f"--{name}={text}\n")
+    return "".join(lines)
+
+
+def _as_absl_reads(text: str) -> str:
+    return text.encode(errors="replace").decode().replace("\r", "\n").split("\n")[0].rstrip()
+
+
+def read(path: Path) -> dict[str, Any]:
+    """Returns keyword arguments for `resolve` from a file that `dumps` wrote, and that may have been edited."""
+    try:
+        lines = [line.strip() for line in path.read_text(encoding="utf-8").split("\n")]
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"Cannot read {path}: {error}.") from error
+    given = {}
+    for line in lines:
+        if line and not line.startswith(("#", "//")):
+            name, equals, text = line.removeprefix("--").partition("=")
+            if name not in FIELDS or not equals:
+                raise InputError(f"{path} has the line {line!r}; expected --name=value, with a setting's name.")
+            given[name] = from_text(name, text)
+    return given
