@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from amgail.demos.columns import column, flags, table
+from mgail.config import MAX_ROWS
 from mgail.episode import End, Episode
 from mgail.errors import InputError
 from mgail.types import Array
@@ -20,11 +21,15 @@ FLAT_NAMES = ("observations", "actions", "rewards", "next_observations", "termin
 
 def build_each(build: Callable[[Item], Episode], items: Iterable[Item]) -> list[Episode]:
     episodes: list[Episode] = []
+    steps = 0
     for item in items:
         try:
             episodes.append(build(item))
         except InputError as error:
             raise InputError(f"episode {len(episodes)}: {error}") from error
+        steps += episodes[-1].length
+        if steps > MAX_ROWS:
+            raise InputError(f"its first {len(episodes):,} episodes have {steps:,} steps; the limit is {MAX_ROWS:,}")
     return episodes
 
 

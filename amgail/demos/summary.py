@@ -63,8 +63,8 @@ def describe(summary: dict[str, Any]) -> str:
     if not summary["episodes"]:
         missing = "episode marks (terminals, timeouts or an episode column)"
         lines.append(
-            f"No episode is whole: {missing if summary['has_rewards'] else f'rewards and {missing}'} are missing. "
-            "mgail and bc still apply; the algorithms that rank episodes do not."
+            f"No episode is whole: {missing if summary['has_rewards'] else f'rewards and {missing}'} are missing.\n"
+            "The algorithms mgail, bc, gail and infogail still apply; those that rank episodes do not."
         )
     elif not summary["has_rewards"]:
         lines.append("There are no rewards. AMGAIL rates the episodes with a reward model learned from its own steps.")

@@ -64,9 +64,12 @@ class RowParser:
     def _tidy(self, number: int, line: str) -> str:
         delimiter, names = self._header.delimiter, self._header.names
         row = cells(line, delimiter)
+        if line.count('"') % 2 and row[-1].endswith("\n"):
+            raise InputError(f"line {number} ends inside quotes; expected no line break in a cell")
         if len(row) < self._named or "".join(row[len(names) :]).strip():
-            hint = "it may be cut off" if len(row) < self._named else "decimal commas need semicolons between cells"
-            raise InputError(f"line {number} has {len(row)} cells; expected the header's {self._named} ({hint})")
+            short = len(row) < self._named
+            hint = "it is cut off, or is not a step" if short else "decimal commas need semicolons between cells"
+            raise InputError(f"line {number} has {len(row)} cell(s); expected the header's {self._named} ({hint})")
         for mark in {".", ","} - self._marks.keys():
             if marked := [row[place] for place in self._numeric if mark in row[place]]:
                 self._marks[mark] = f"{marked[0].strip()!r} in line {number}"

@@ -38,16 +38,12 @@ def _flat(file: h5py.File) -> list[Episode]:
 def _by_episode(file: h5py.File) -> list[Episode]:
     count = int(_dataset(file, "num_episodes")[()])
     check_size("episodes", [count])
-    steps = 0
 
     def numbers(name: str) -> Array:
         return np.asarray(_dataset(file, name)[()])
 
     def build(index: int) -> Episode:
-        nonlocal steps
         actions = table("actions", numbers(f"actions_{index}"))
-        steps += len(actions)
-        check_size("actions so far", [steps])
         return Episode(
             observations=table("observations", numbers(f"observations_{index}")),
             actions=actions,

@@ -40,10 +40,10 @@ class _Dtype:
 class _Array:
     """Decodes its numbers when `np.asarray` asks, so that arrays which we never use may hold anything."""
 
-    __slots__ = ("data", "dtype", "order", "shape")
+    __slots__ = ("axes", "data", "dtype", "order", "shape")
 
     def __init__(self, *_: object) -> None:
-        pass
+        self.axes: tuple[int, ...] | None = None
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self.shape, self.dtype, fortran, self.data = state[-4:]
@@ -52,11 +52,12 @@ class _Array:
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         values = self.dtype.decode(self.data).reshape(self.shape, order=self.order)
-        return np.array(values, dtype, copy=copy)
+        return np.array(values.transpose(self.axes) if self.axes else values, dtype, copy=copy)
 
 
-def _frombuffer(data: bytes, dtype: _Dtype, shape: tuple[int, ...], order: str) -> _Array:
+def _frombuffer(data: bytes, dtype: _Dtype, shape: tuple[int, ...], order: str, axes: Any = None) -> _Array:
     array = _Array()
+    array.axes = axes
     array.__setstate__((shape, dtype, order == "F", data))
     return array
 

@@ -1,0 +1,52 @@
+import h5py
+import numpy as np
+import pytest
+
+from amgail.demos import load
+from mgail.episode import End
+from tests.amgail.demos.examples import assert_same, episodes, flat, refusal
+
+ENDS = (End.FALL, End.TIME_LIMIT, End.FALL)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(arrays):
+        with h5py.File(tmp_path / "demos.h5", "w") as file:
+            file.update(arrays)
+        return tmp_path / "demos.h5"
+
+    return write
+
+
+def test_d4rl_keeps_poses_in_infos(write):
+    extra = {"infos/qpos": np.ones((13, 2)), "infos/qvel": np.zeros((13, 2)), "metadata/algorithm": "SAC"}
+    found = load(write(flat(ENDS) | extra)).episodes
+    assert [each.end for each in found] == list(ENDS)
+    np.testing.assert_array_equal(found[0].poses[:-1], [[1, 1, 0, 0]] * 4)
+
+
+def test_d3rlpy_1_ends_episodes_with_its_own_flag(write):
+    arrays = flat(ENDS, outcomes=False)
+    arrays["episode_terminals"] = np.float32(arrays.pop("timeouts") | arrays["terminals"])
+    assert_same(load(write(arrays | {"version": "1.0"})).episodes, episodes(ENDS, outcomes=False))
+
+
+def test_d3rlpy_2_has_tables_for_each_episode(write):
+    expected = episodes(ENDS, outcomes=False)
+    arrays = {"num_episodes": 3, "version": "2.1"}
+    for index, each in enumerate(expected):
+        arrays[f"observations_{index}"], arrays[f"actions_{index}"] = each.observations, each.actions
+        arrays[f"rewards_{index}"], arrays[f"terminated_{index}"] = each.rewards[:, None], each.end == End.FALL
+    assert_same(load(write(arrays)).episodes, expected)
+
+
+def test_a_group_is_not_a_table(write):
+    assert "no table of numbers named observations" in refusal(write({"observations/image": [1], "actions": [1]}))
+
+
+def test_a_declared_size_is_refused(write):
+    path = write({"actions": [1]})
+    with h5py.File(path, "a") as file:
+        file.create_dataset("observations", (10**10, 17), "f4", chunks=True)
+    assert "declares 10,000,000,000 rows of observations" in refusal(path)
