@@ -1,0 +1,46 @@
+"""Learn a control policy from demonstrations of mixed quality.
+
+Each name is imported on first use, so running a saved `Policy` loads only NumPy.
+"""
+
+import pkgutil
+from typing import TYPE_CHECKING
+
+__all__ = [
+    "Demonstrations", "InputError", "Measurement", "Policy", "Result", "TrainingError",
+    "evaluate", "export", "load_demos", "record", "train",
+]  # fmt: skip
+
+if TYPE_CHECKING:
+    from amgail.api import train
+    from amgail.demos import Demonstrations
+    from amgail.demos import load as load_demos
+    from amgail.evaluation import evaluate
+    from amgail.exporting import export
+    from amgail.history import Measurement
+    from amgail.policy import Policy
+    from amgail.recording import record
+    from amgail.training import Result
+    from mgail.errors import InputError, TrainingError
+else:
+    _HOMES = {
+        "train": "amgail.api:train",
+        "Demonstrations": "amgail.demos:Demonstrations",
+        "load_demos": "amgail.demos:load",
+        "evaluate": "amgail.evaluation:evaluate",
+        "export": "amgail.exporting:export",
+        "Measurement": "amgail.history:Measurement",
+        "Policy": "amgail.policy:Policy",
+        "record": "amgail.recording:record",
+        "Result": "amgail.training:Result",
+        "InputError": "mgail.errors:InputError",
+        "TrainingError": "mgail.errors:TrainingError",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'amgail' has no attribute {name!r}")
+        return pkgutil.resolve_name(_HOMES[name])
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

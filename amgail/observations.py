@@ -27,10 +27,6 @@ class Part:
     choices: tuple[tuple[int, int], ...] = ()
 
     @property
-    def name(self) -> str:
-        return "_".join(map(str, ("observation", *self.path)))
-
-    @property
     def entries(self) -> int:
         return math.prod(self.shape)
 

@@ -168,6 +168,14 @@ class Policy:
         return f"<Policy for {self.env or 'an environment from a factory'}{codes}>"
 
 
+def plain_policy(policy: Policy, code: int | None) -> Policy:
+    """Applies a command's optional `code`, which InfoGAIL's policies need and others refuse."""
+    if code is not None:
+        return policy.with_code(code)
+    policy.require_plain()
+    return policy
+
+
 def action_bounds(space: Any) -> tuple[Array, Array]:
     """Returns `low` and `high` for a Box or Discrete space."""
     if hasattr(space, "low"):

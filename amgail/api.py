@@ -1,0 +1,62 @@
+"""Training from Python."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from amgail import environments, training
+from amgail.demos import Demonstrations
+from amgail.demos.loading import Source
+from amgail.environments import EnvFactory, EnvKwargs
+from amgail.settings import resolve
+from mgail.errors import InputError
+
+
+def train(
+    env: str | EnvFactory,
+    demos: Demonstrations | Source | Iterable[Source],
+    run_dir: str | os.PathLike[str] | None = None,
+    callback: training.Callback | None = None,
+    resume: bool = False,
+    *,
+    env_kwargs: EnvKwargs | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> training.Result:
+    """Trains a policy, as `amgail train` does.
+
+    Args:
+        env: A Gymnasium id, or a function that makes a new environment at each call.
+        demos: `Demonstrations`, or what `load_demos` takes.
+        run_dir: A new or empty folder for the run's files. Without it, nothing is kept on disk.
+        callback: Called with each test's `Measurement`. A true answer stops the run.
+        resume: Goes on from the checkpoint in `run_dir`.
+        env_kwargs: Arguments for `gymnasium.make`, which JSON can hold.
+        progress: Shows a progress bar.
+        settings: Any other flag of `amgail train` by name, such as `recipe="tuned"`.
+    """
+    factory = None
+    if isinstance(env, str):
+        settings["env"] = env
+        if env_kwargs is not None:
+            settings["env_kwargs"] = environments.kwargs_text(env_kwargs)
+    else:
+        factory = environments.checked_factory(env, env_kwargs)
+    if not isinstance(demos, Demonstrations):
+        settings["demos"] = _paths(demos)
+    return training.train(
+        resolve(**settings),
+        run_dir,
+        demonstrations=demos if isinstance(demos, Demonstrations) else None,
+        env_factory=factory,
+        callback=callback,
+        progress=progress,
+        resume=resume,
+    )
+
+
+def _paths(demos: Source | Iterable[Source]) -> list[str]:
+    listed = [demos] if isinstance(demos, str | os.PathLike) or not isinstance(demos, Iterable) else list(demos)
+    if isinstance(demos, dict) or not all(isinstance(each, str | os.PathLike) for each in listed):
+        raise InputError("demos must be Demonstrations, paths or a tier. For arrays, see Demonstrations.from_arrays.")
+    return [os.fspath(each) for each in listed]

@@ -1,0 +1,37 @@
+"""Writes a policy as ONNX or as a TensorFlow SavedModel: raw observations in, bounded actions out.
+
+amgail export --policy=runs/hopper --out=hopper.onnx
+amgail export --policy=runs/hopper --out=hopper_model
+"""
+
+from pathlib import Path
+
+from absl import flags
+from amgail.run_scripts import common, policy_flags
+
+FLAGS = flags.FlagValues()
+flags.DEFINE_string("policy", None, policy_flags.POLICY_HELP, FLAGS, required=True)
+flags.DEFINE_string(
+    "out", None, "A name that ends in .onnx, or else a new folder for a SavedModel.", FLAGS, required=True
+)
+policy_flags.define_code_and_overwrite(FLAGS)
+
+
+def main() -> None:
+    from amgail.exporting import export, input_names, is_onnx
+    from amgail.policy import Policy
+
+    policy, out = Policy.load(FLAGS.policy), Path(FLAGS.out)
+    export(policy, out, code=FLAGS.code, overwrite=FLAGS.overwrite)
+    print(f"Wrote {'ONNX' if is_onnx(out) else 'a SavedModel'} to {out}")
+    for name, part in zip(input_names(policy), policy.parts, strict=True):
+        print(f"  Input:  {_describe(name, part.shape, whole=bool(part.choices))}")
+    print(f"  Output: {_describe('action', policy.low.shape, whole=not policy.continuous)}")
+
+
+def _describe(name: str, shape: tuple[int, ...], whole: bool) -> str:
+    return f"{name}, {'int64' if whole else 'float32'} [{', '.join(map(str, ('batch', *shape)))}]"
+
+
+if __name__ == "__main__":
+    common.run(main, FLAGS)

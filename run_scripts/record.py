@@ -1,0 +1,56 @@
+"""Saves episodes as an npz file of demonstrations.
+
+amgail record --policy=runs/hopper --episodes=20 --out=hopper.npz
+amgail record --policy=my_controller:act --env=Pendulum-v1 --out=pendulum.npz
+amgail record --demos=monday.csv,tuesday.hdf5 --out=both.npz
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from absl import flags
+from amgail.run_scripts import common, policy_flags
+
+from amgail import settings
+from amgail.outputs import new_output
+from mgail.errors import InputError
+
+if TYPE_CHECKING:
+    from amgail.demos import Demonstrations
+
+FLAGS = flags.FlagValues()
+flags.DEFINE_string("policy", None, policy_flags.ACTOR_HELP, FLAGS)
+flags.DEFINE_multi_string("demos", None, f"Convert these instead: {settings.FIELDS['demos'].metadata['help']}", FLAGS)
+flags.DEFINE_string("out", None, "The npz file to write.", FLAGS, required=True)
+policy_flags.define_playing(FLAGS)
+
+
+def main() -> None:
+    if bool(FLAGS.policy) == bool(FLAGS.demos):
+        raise InputError("Give either --policy, to play episodes, or --demos, to convert them.")
+    out = Path(FLAGS.out)
+    if out.suffix != ".npz":
+        raise InputError(f"--out must end in .npz, unlike {out}.")
+    with new_output(out, FLAGS.overwrite) as draft:
+        demonstrations = _convert() if FLAGS.demos else _play()
+        demonstrations.save(draft)
+    print(f"Wrote {len(demonstrations.episodes):,} episode(s), {demonstrations.steps:,} steps, to {out}")
+
+
+def _play() -> "Demonstrations":
+    from amgail.recording import record
+
+    return record(**policy_flags.playing(FLAGS))
+
+
+def _convert() -> "Demonstrations":
+    from amgail import demos
+
+    for name in ("episodes", "seed", "code", "env_kwargs"):
+        if FLAGS[name].present:
+            raise InputError(f"--{name} goes with --policy; --demos converts every episode as it is.")
+    return demos.load([source for text in FLAGS.demos for source in settings.from_text("demos", text)], FLAGS.env)
+
+
+if __name__ == "__main__":
+    common.run(main, FLAGS)
