@@ -61,12 +61,12 @@ def _assignments(upstream: Source) -> dict[str, ast.expr]:
 def _attributes(upstream: Source, method: str) -> Iterator[tuple[str, ast.expr]]:
     function = upstream.functions.get(f"environment.py:Environment.{method}")
     for statement in function.node.body if function else ():
+        # Under an `if`, in a tuple or after `+=`, the statement's value is not the default.
+        plain = dict.fromkeys(statement.targets, statement.value) if isinstance(statement, ast.Assign) else {}
         for node in ast.walk(statement):
             match node:
                 case ast.Attribute(value=ast.Name(id="self"), attr=name, ctx=ast.Store()):
-                    # Under an `if`, or after `+=`, no one value is the default.
-                    plain = statement.value if isinstance(statement, ast.Assign | ast.AnnAssign) else None
-                    yield name, plain or ast.Name(f"(set at line {node.lineno})")
+                    yield name, plain.get(node) or ast.Name(f"(see line {node.lineno})")
 
 
 def _verdict(node: ast.expr, default: Any) -> Verdict:

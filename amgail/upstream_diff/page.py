@@ -24,6 +24,8 @@ nav a { margin-right: .6em }
 .scroll { overflow-x: auto }
 table { border-collapse: collapse }
 th, td { padding: .2em .8em; border-bottom: 1px solid #e5e8eb; text-align: left; vertical-align: top }
+td:not(:last-child) { white-space: nowrap }
+td:last-child { min-width: 28em }
 tr.different { background: #fff3cd }
 .sides { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 1em; align-items: start }
 @media (max-width: 55em) { .sides { grid-template-columns: minmax(0, 1fr) } }
@@ -37,6 +39,7 @@ pre > span::before { content: attr(data-line); display: inline-block; width: 5ch
 
 def render(comparison: Comparison) -> str:
     settings, *unpaired = comparison.tables
+    colours = HtmlFormatter().get_style_defs("pre")  # type: ignore[no-untyped-call]
     body = [
         "<h1>Upstream MGAIL beside AMGAIL's port</h1>",
         f"<p>Read from <code>{escape(comparison.folder)}</code>. This page quotes that code, which has no licence, "
@@ -52,7 +55,7 @@ def render(comparison: Comparison) -> str:
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         "<title>Upstream MGAIL beside AMGAIL</title>\n"
-        f"<style>{HtmlFormatter().get_style_defs('pre')}{_STYLE}</style>\n" + "\n".join(body) + "\n</html>\n"
+        f"<style>{colours}{_STYLE}</style>\n" + "\n".join(body) + "\n</html>\n"
     )
 
 

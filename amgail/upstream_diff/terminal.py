@@ -9,6 +9,8 @@ from rich.text import Text
 from amgail.upstream_diff.comparison import Comparison
 from amgail.upstream_diff.source import Function
 
+_COLUMN_WIDTH = 26
+
 
 def show(comparison: Comparison, console: Console) -> None:
     """The code comes first, so that the tables and the summary are what stays on the screen."""
@@ -23,11 +25,21 @@ def show(comparison: Comparison, console: Console) -> None:
     # Reversed, so that the settings come last.
     for table in reversed(comparison.tables):
         console.rule(Text(table.title, "bold"), align="left")
-        cells = Table(*(Column(name, overflow="fold") for name in table.header), box=box.SIMPLE_HEAD)
-        for row in table.rows:
-            cells.add_row(*map(Text, row))
-        console.print(cells if table.rows else Text("None."))
+        _show_table(table.header, table.rows, console)
     console.print(Text(comparison.summary))
+
+
+def _show_table(header: tuple[str, ...], rows: list[tuple[str, ...]], console: Console) -> None:
+    """The last column holds notes. Where they would squeeze the names, they follow the table."""
+    narrow = console.width < _COLUMN_WIDTH * len(header)
+    shown = slice(-1 if narrow else None)
+    table = Table(*(Column(name, overflow="fold") for name in header[shown]), box=box.SIMPLE_HEAD)
+    table.columns[0].no_wrap = True
+    for row in rows:
+        table.add_row(*map(Text, row[shown]))
+    console.print(table if rows else Text("None."))
+    if narrow:
+        console.print(*(Text.assemble((row[0], "bold"), f": {row[-1]}\n") for row in rows if row[-1]), sep="")
 
 
 def _listing(function: Function, side: str) -> Group:
