@@ -11,7 +11,7 @@ from amgail.run_scripts import common
 from mgail.errors import InputError
 
 # The (steps, seed) of the shipped runs. Under some seeds TRPO settles in a gait that never reaches tier 1.
-SHIPPED = {"InvertedPendulum-v5": (200_704, 0), "HalfCheetah-v5": (675_840, 0), "Hopper-v5": (1_093_632, 1)}
+SHIPPED = {"InvertedPendulum-v5": (61_440, 0), "HalfCheetah-v5": (675_840, 0), "Hopper-v5": (1_093_632, 1)}
 
 FLAGS = flags.FlagValues()
 flags.DEFINE_enum("env", None, list(SHIPPED), "The task.", FLAGS, required=True)
