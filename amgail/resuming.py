@@ -6,6 +6,7 @@ from typing import Any
 from amgail.checkpoints import Record
 from amgail.settings import Settings, parse_env_kwargs, resolve, to_text
 from mgail.checkpoint import State
+from mgail.environment import Environment
 from mgail.errors import InputError
 
 # The settings that say when a run ends.
@@ -32,15 +33,20 @@ def _meaning(name: str, value: Any) -> Any:
     return parse_env_kwargs(value) if name == "env_kwargs" else value
 
 
-def refuse_another_run(state: State, settings: Settings, demonstrations: str, environment: str) -> None:
+def identity(env: Environment) -> str:
+    """Wrappers leave an environment's id as it was, but change what the buffers hold."""
+    return env.name if env.replayable else f"{env.name} (custom or wrapped)"
+
+
+def refuse_another_run(state: State, settings: Settings, demonstrations: str, env: Environment) -> None:
     """Checks against the checkpoint itself, since the flagfile and the demonstrations' files can be edited."""
     record = Record.from_state(state)
     refuse_changes(record.settings, settings.in_use())
     if demonstrations != record.demonstrations:
         source = f"in demos={to_text(settings.demos)}" if settings.demos else "given"
         raise InputError(f"The demonstrations {source} differ from those that this run began with.")
-    if environment != record.environment:
-        raise InputError(f"A resumed run cannot change its environment from {record.environment} to {environment}.")
+    if identity(env) != record.environment:
+        raise InputError(f"A resumed run cannot change its environment from {record.environment} to {identity(env)}.")
     for name, done in (("n_train_iters", state["itr"]), ("max_env_steps", state["env/steps"])):
         budget = getattr(settings, name)
         # A run may overshoot its own budget of steps by one iteration.

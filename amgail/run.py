@@ -2,12 +2,13 @@
 
 import contextlib
 import logging
+import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from amgail import run_folder
+from amgail import resuming, run_folder
 from amgail.checkpoints import Record
 from amgail.history import Measurement, best_return, measure, outcome, promotions
 from amgail.interrupts import Interrupts
@@ -41,12 +42,20 @@ class Run:
     """A driver, and what has been measured of it. Without a folder, it writes nothing."""
 
     def __init__(
-        self, settings: Settings, driver: "Driver", folder: RunFolder | None, demonstrations: str, started: float
+        self,
+        settings: Settings,
+        driver: "Driver",
+        folder: RunFolder | None,
+        fingerprint: str,
+        demos_returns: list[float],
+        started: float,
     ) -> None:
         self.settings = settings
         self.driver = driver
         self.folder = folder
-        self.demonstrations = demonstrations
+        self.fingerprint = fingerprint
+        self.demos_returns = demos_returns
+        self.demos_return = statistics.fmean(demos_returns) if demos_returns else None
         self.started = started
         self.tests: list[Measurement] = []
         self.best = self.policy()
@@ -78,8 +87,8 @@ class Run:
         if self.folder:
             record = Record(
                 settings=self.settings.in_use(),
-                demonstrations=self.demonstrations,
-                environment=self.driver.env.name,
+                demonstrations=self.fingerprint,
+                environment=resuming.identity(self.driver.env),
                 seconds=self.seconds,
                 tests=self.tests,
                 best=self.best,
@@ -148,7 +157,7 @@ class Run:
             self.folder.write_tests(self.tests)
             self._events = EventLog(self.folder.path / run_folder.EVENTS, self.tests)
 
-    def finish(self, demos_return: float | None) -> Result:
+    def finish(self) -> Result:
         driver = self.driver
         if self.tests[-1].iteration < driver.itr - 1:
             # The last policy should have its own score. No checkpoint holds this test, so an extended run forgets it.
@@ -161,17 +170,18 @@ class Run:
             "promotions": promotions(driver),
             "test_env_steps": driver.test_env.steps,
             "diverged_episodes": driver.env.diverged + driver.test_env.diverged,
-            "demos_return": demos_return,
+            "demos_return": self.demos_return,
             **getattr(driver, "notes", dict)(),
+            "demos_returns": [round(total, 3) for total in self.demos_returns],
             "settings": {k: list(v) if isinstance(v, tuple) else v for k, v in self.settings.in_use().items()},
         }
         if self.folder:
-            self.draw(demos_return)
+            self.draw()
             self.folder.write_json(run_folder.RESULT, summary)
         return Result(self.best, self.policy(), self.tests, summary)
 
-    def draw(self, demos_return: float | None) -> None:
+    def draw(self) -> None:
         if self.folder:
             from amgail.curve import draw_curve
 
-            draw_curve(self.folder.path / run_folder.CURVE, self.settings, self.tests, demos_return)
+            draw_curve(self.folder.path / run_folder.CURVE, self.settings, self.tests, self.demos_return)

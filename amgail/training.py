@@ -9,7 +9,6 @@ from collections.abc import Callable
 from typing import Any
 
 import gymnasium
-import numpy as np
 
 from amgail import demos, flagfile, resuming, wiring
 from amgail.environments import make_gym
@@ -63,24 +62,25 @@ def train(
             demonstrations = demos.load(settings.demos, settings.env)
         episodes = demos.fit(demonstrations, env, clip_actions=settings.recipe == "tuned")
         er_expert = wiring.expert_buffer(settings, episodes, env)
-        totals = [each.total_reward for each in episodes if each.whole and each.total_reward is not None]
-        demos_return, fingerprint = float(np.mean(totals)) if totals else None, demonstrations.fingerprint()
+        fingerprint = demonstrations.fingerprint()
 
         if state:
-            resuming.refuse_another_run(state, settings, fingerprint, env.name)
+            resuming.refuse_another_run(state, settings, fingerprint, env)
         if folder and resume:
             if result := _finished(folder, settings):
                 return result
             if not state:
                 _start_again(folder)
 
-        run = Run(settings, wiring.build_driver(settings, er_expert, env, test_env), folder, fingerprint, started)
+        driver = wiring.build_driver(settings, er_expert, env, test_env)
+        demos_returns = [each.total_reward for each in episodes if each.whole and each.total_reward is not None]
+        run = Run(settings, driver, folder, fingerprint, demos_returns, started)
         if state:
             run.restore(state)
             state.clear()  # it is a second copy of both buffers
         if folder and resume:
             folder.begin(settings)
-        return _complete(run, callback, progress, demos_return)
+        return _complete(run, callback, progress)
 
 
 def _environment(stack: contextlib.ExitStack, settings: Settings, factory: EnvFactory | None, use: str) -> Environment:
@@ -111,15 +111,15 @@ def _start_again(folder: RunFolder) -> None:
     logger.info("This run stopped before its first checkpoint, so it starts from the beginning.")
 
 
-def _complete(run: Run, callback: Callback | None, progress: bool, demos_return: float | None) -> Result:
+def _complete(run: Run, callback: Callback | None, progress: bool) -> Result:
     try:
         with Interrupts() as interrupts:
             run.train(callback, progress, interrupts)
-        return run.finish(demos_return)
+        return run.finish()
     except KeyboardInterrupt:
         if kept := _kept(run.folder):
             logger.warning("Stopped. %s", kept)
-            run.draw(demos_return)
+            run.draw()
         raise
     except TrainingError as error:
         if kept := _kept(run.folder):

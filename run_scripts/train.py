@@ -29,6 +29,8 @@ def main() -> None:
     from amgail.training import train
 
     given = common.given_settings(FLAGS)
+    if FLAGS.run_dir == "":  # most likely an unset shell variable
+        raise InputError("--run_dir is empty. Name a folder, or leave the flag out.")
     if FLAGS.resume:
         if not FLAGS.run_dir:
             raise InputError("--resume needs the --run_dir of the run to continue.")
