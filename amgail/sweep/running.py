@@ -1,0 +1,106 @@
+"""A sweep from start to end: skip what is finished, check the rest, run it, and note the failures."""
+
+import contextlib
+import functools
+import json
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tqdm import tqdm
+from tqdm.contrib.logging import logging_redirect_tqdm
+
+from amgail import demos, flagfile, wiring
+from amgail.environments import make_gym
+from amgail.interrupts import Interrupts
+from amgail.run_folder import RESULT, RunFolder
+from amgail.settings import Settings
+from amgail.sweep import local
+from amgail.sweep.names import error_path, run_name
+from amgail.sweep.worker import RUNS_PER_PROCESS, Failure, Job
+from mgail.environment import Environment
+from mgail.errors import InputError
+from mgail.files import write_text
+
+logger = logging.getLogger(__name__)
+
+
+class Outcome(NamedTuple):
+    """The runs' folders, by what became of them."""
+
+    skipped: list[Path]
+    finished: list[Path]
+    failed: dict[Path, Failure]
+
+
+def sweep(
+    runs: Sequence[Settings],
+    sweep_dir: Path,
+    *,
+    workers: int | None = None,
+    scheduler_address: str | None = None,
+    runs_per_process: int = RUNS_PER_PROCESS,
+    progress: bool = False,
+) -> Outcome:
+    """Brings every run to its end, each in its own folder under `sweep_dir`."""
+    if workers and scheduler_address:
+        raise InputError("workers has no effect with scheduler_address: the cluster has its own.")
+    jobs, skipped = pending_jobs(runs, sweep_dir)
+    outcome = Outcome(skipped, [], {})
+    if not jobs:
+        return outcome
+    if scheduler_address:
+        try:
+            from amgail.sweep import cluster
+        except ImportError as error:
+            raise InputError("scheduler_address needs Dask: pip install '.[dask]' in the checkout.") from error
+        ended = cluster.run_jobs(jobs, scheduler_address, runs_per_process)
+    else:
+        ended = local.run_jobs(jobs, workers or local.usable_cores(), runs_per_process)
+    try:
+        sweep_dir.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {sweep_dir}: {error.strerror}.") from error
+    bar = tqdm(total=len(jobs) + len(skipped), initial=len(skipped), unit="run", smoothing=0, disable=not progress)
+    redirected = [logging.getLogger("amgail")] if progress else []
+    with Interrupts(), bar, logging_redirect_tqdm(redirected), contextlib.closing(ended):
+        for job, failure in ended:
+            _record(job, failure, outcome)
+            bar.set_postfix_str(f"{len(outcome.failed)} failed", refresh=False)
+            bar.update()
+    return outcome
+
+
+def pending_jobs(runs: Sequence[Settings], sweep_dir: Path) -> tuple[list[Job], list[Path]]:
+    """Returns the work left and the finished runs' folders. Refuses now what a run would refuse hours later."""
+    load = functools.cache(demos.load)
+    jobs, finished, checked = [], [], set()
+    for run_dir, settings in {sweep_dir / run_name(each): each for each in map(flagfile.portable, runs)}.items():
+        if RunFolder(run_dir).read_json(RESULT):
+            finished.append(run_dir)
+            continue
+        flagfile.dumps(settings)
+        inputs = settings.env, settings.env_kwargs, settings.demos, settings.algorithm, settings.recipe
+        if inputs not in checked:
+            with make_gym(settings.env, settings.env_kwargs) as gym:
+                env = Environment(gym, settings.seed)
+                episodes = demos.fit(load(settings.demos, settings.env), env, clip_actions=settings.recipe == "tuned")
+                wiring.expert_buffer(settings, episodes, env)
+            checked.add(inputs)
+        jobs.append(Job(settings, run_dir, load(settings.demos, settings.env)))
+    return jobs, finished
+
+
+def _record(job: Job, failure: Failure | None, outcome: Outcome) -> None:
+    if failure:
+        note = {**failure._asdict(), "settings": job.settings.in_use()}
+        write_text(error_path(job.run_dir), json.dumps(note, indent=2) + "\n")
+        outcome.failed[job.run_dir] = failure
+        logger.error("%s failed. %s", job.run_dir.name, failure.message)
+        return
+    error_path(job.run_dir).unlink(missing_ok=True)
+    outcome.finished.append(job.run_dir)
+    result = json.loads((job.run_dir / RESULT).read_text())
+    solved = "" if result["solved_iteration"] is None else f", solved at iteration {result['solved_iteration']:,}"
+    logger.info("%s: return %.0f after %.0f s%s", job.run_dir.name, result["final_return"], result["seconds"], solved)

@@ -1,0 +1,81 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from amgail import demos
+from amgail.run_folder import METRICS, RESULT, RunFolder
+from amgail.settings import resolve
+from amgail.sweep.names import error_path, run_name
+from amgail.sweep.running import sweep
+from mgail.errors import InputError
+from tests.amgail.sweep.conftest import cloning
+from tests.support import PENDULUM, TINY, short_demos
+
+
+def test_failures_do_not_stop_the_rest_and_a_second_sweep_finishes_them(first_sweep):
+    outcome, sweep_dir = first_sweep.outcome, first_sweep.root / "runs"
+    good, raised, other, killed = (sweep_dir / run_name(run) for run in first_sweep.runs)
+    assert outcome.finished == [good, other]
+    assert "as ordered" in outcome.failed[raised].message
+    assert "trouble.py" in json.loads(error_path(raised).read_text())["traceback"]
+    assert "process died" in outcome.failed[killed].message
+    before = {path: path.read_text() for path in (good / RESULT, killed / METRICS)}
+    assert len(before[killed / METRICS].splitlines()) == 2
+
+    for orders in ("raise", "die"):
+        (first_sweep.root / orders).unlink()
+    assert sweep(first_sweep.runs, sweep_dir, workers=1) == ([good, other], [raised, killed], {})
+    # A run that began again would have other seconds.
+    assert all(path.read_text().startswith(text) for path, text in before.items())
+    assert [test.iteration for test in RunFolder(killed).read_tests()] == [0, 20, 40, 60]
+    assert not list(sweep_dir.glob("*.error.json"))
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [({"env": "Nowhere-v0"}, "Cannot make"), ({"demos": "gone.npz"}, "gone.npz"), ({"env": "Hopper-v5"}, "size")],
+)
+def test_the_last_run_is_checked_before_the_first_starts(tmp_path, demos_file, given, message):
+    bad = cloning(**{"demos": demos_file, **given})
+    with pytest.raises(InputError, match=message):
+        sweep([cloning(demos_file), bad], tmp_path / "runs")
+    assert not (tmp_path / "runs").exists()
+
+
+def test_demonstrations_that_an_algorithm_cannot_rank_are_refused(tmp_path):
+    episode = short_demos().episodes[0]
+    demos.Demonstrations.from_arrays(episode.observations[:-1], episode.actions).save(tmp_path / "bare.npz")
+    with pytest.raises(InputError, match="lack rewards"):
+        sweep([cloning(tmp_path / "bare.npz", algorithm=name) for name in ("bc", "filtered_bc")], tmp_path / "runs")
+
+
+def untimed(run_dir):
+    return [test._replace(seconds=0) for test in RunFolder(run_dir).read_tests()]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_sweep_ends_as_its_run_does_alone(tmp_path, demos_file, stop):
+    from amgail.training import train
+
+    given = {**TINY["upstream"], "env": PENDULUM, "n_train_iters": 2001}
+    flags = [f"--{name}={list(value) if isinstance(value, tuple) else value}" for name, value in given.items()]
+    command = [sys.executable, "-m", "amgail.run_scripts.sweep", *flags, "--seed=0,1", "--workers=1"]
+    command += [f"--demos={demos_file}", f"--sweep_dir={tmp_path / 'runs'}"]
+    second = resolve(**given, demos=(str(demos_file),), seed=1)
+    run_dir = tmp_path / "runs" / run_name(second)
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        while process.poll() is None and not (run_dir / METRICS).exists():
+            time.sleep(0.02)
+        os.kill(process.pid, stop)
+        process.communicate()  # the pipe closes only when the worker has gone too
+    assert not (run_dir / RESULT).exists()
+
+    assert b"1 finished, 1 already finished" in subprocess.run(command, check=True, capture_output=True).stdout
+    train(second, tmp_path / "alone")
+    assert untimed(run_dir) == untimed(tmp_path / "alone")
