@@ -72,7 +72,7 @@ class Checkpoints:
         path, started = self.folder / f"checkpoint-{driver.itr:010d}.npz", time.monotonic()
         if path == self.newest:
             return
-        checkpoint.write(path, {**checkpoint.state_of(driver), **record.state()})
+        driver.save_model(path, record.state())
         kept, self.newest = (self.newest, path), path
         with writing(self.folder):
             for other in self._paths():

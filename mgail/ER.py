@@ -84,7 +84,7 @@ class ER:
         self.has_state[rows] = after > index
         self.ends[rows] = End.NONE
         self.ends[rows[-1]] = steps.end
-        if steps.poses is None:
+        if steps.poses is None or not self.poses.size:
             self.has_pose[rows] = False
         else:
             known = np.isfinite(steps.poses[after]).all(axis=1) & (after > index)

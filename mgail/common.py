@@ -38,9 +38,9 @@ class Normalization:
         return denormalize(normalized, self.actions_mean, self.actions_std)
 
 
-def save_params(path: Path, root: checkpoint.Saved) -> None:
-    """Writes all the state under `root`, atomically."""
-    checkpoint.write(path, checkpoint.state_of(root))
+def save_params(path: Path, root: checkpoint.Saved, extra: checkpoint.State) -> None:
+    """Writes all the state under `root`, and `extra`, atomically."""
+    checkpoint.write(path, {**checkpoint.state_of(root), **extra})
 
 
 def load_er(er: Buffer, episodes: Sequence[Episode]) -> Buffer:

@@ -42,6 +42,6 @@ class Config(Checked):
     p_lr: float = setting(1e-4, "Learning rate of the policy.", above=0)
 
     seed: int = setting(0, "Seed of every random stream.", at_least=0)
-    quirks: bool = setting(True, "Keep upstream's quirks: stale start states, shared simulator, unstored rollouts.")
+    quirks: bool = setting(True, "Keep upstream's quirks: stale start states, unscaled noise, unstored rollouts.")
     max_env_steps: int | None = setting(None, "Stop after the iteration that reaches this many steps.", at_least=1)
     render: bool = setting(False, "Show the test episodes in a window.")

@@ -25,9 +25,8 @@ class Discriminator(Network):
     def loss(self, weights: Weights, states: Tensor, actions: Tensor, mask: Tensor) -> Tensor:
         """The rows [2B, ·] are an agent batch stacked on an expert batch."""
         labels = _labels(states)
-        cross_entropy = tf.nn.softmax_cross_entropy_with_logits(
-            np.eye(2)[labels], self.forward(weights, states, actions, mask)
-        )
+        logits = self.forward(weights, states, actions, mask)
+        cross_entropy = tf.nn.softmax_cross_entropy_with_logits(tf.one_hot(labels, 2, dtype=logits.dtype), logits)
         return tf.reduce_mean(cross_entropy * np.where(labels == EXPERT, self.expert_weight, 1.0))
 
     @compiled

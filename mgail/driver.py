@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mgail import common
+from mgail import checkpoint, common
 from mgail.environment import DivergedError, Environment
 from mgail.episode import Episode
 from mgail.errors import TrainingError
@@ -75,7 +75,9 @@ class Driver:
         for index in range(self.config.policy_accum_steps):
             # Upstream reads the start state once, and neither resets nor looks again as the simulator moves on.
             if start is None or not quirks:
-                start = self.rollout_start()
+                start = self.reset() if self.env.get_status() else self.env.get_state()
+            elif self.env.get_status() and not self.env.replayable:
+                self.reset()  # only MuJoCo and classic control are known to bear steps after an end
             try:
                 self._play_rollout(rollouts, index, start)
             except DivergedError:
@@ -87,9 +89,6 @@ class Driver:
                 if not quirks:
                     alg.er_agent.add(self.env.take_steps())
         return rollouts
-
-    def rollout_start(self) -> Array:
-        return self.reset() if self.env.get_status() else self.env.get_state()
 
     def _play_rollout(self, rollouts: Rollouts, index: int, start: Array) -> None:
         alg, env, normalize = self.algorithm, self.env, self.algorithm.normalization.states
@@ -169,5 +168,5 @@ class Driver:
         stats = ", ".join(f"{name} {value:.3g}" for name, value in self.stats.items())
         logger.debug("Iteration %d: return %.1f ± %.1f; %s", self.itr, np.mean(returns), np.std(returns), stats)
 
-    def save_model(self, path: Path) -> None:
-        common.save_params(path, self)
+    def save_model(self, path: Path, extra: checkpoint.State) -> None:
+        common.save_params(path, self, extra)

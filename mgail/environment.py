@@ -53,6 +53,10 @@ class Environment:
         actions, observations = self.gym.action_space, self.gym.observation_space
         if not isinstance(actions, Box | Discrete):
             raise InputError(f"{self.name} has actions of {actions}; only Box and Discrete are supported.")
+        if isinstance(actions, Box) and not np.issubdtype(actions.dtype, np.floating):
+            raise InputError(
+                f"{self.name} has actions of {actions}; a Box must hold floats. For choices, use Discrete."
+            )
         if not observations.is_np_flattenable:
             raise InputError(f"{self.name} has observations of {observations}, which cannot be flattened.")
         self.action_space = actions
@@ -123,8 +127,7 @@ class Environment:
             observation, reward, terminated, truncated, _ = self._step(given)
             state, reward = self._observe(observation), float(reward)
         except Exception as error:
-            hint = " Upstream's rollouts step on after an episode's end; --noquirks resets first." if self.end else ""
-            raise TrainingError(f"{self.name} raised {error!r} in step.{hint}") from error
+            raise TrainingError(f"{self.name} raised {error!r} in step.") from error
         self.steps += 1
         finite = abs(reward) < _FLOAT32_MAX and math.isfinite(state.dot(state))
         if not finite or (self._mujoco and np.count_nonzero(self._bad_numbers)):
@@ -167,8 +170,16 @@ class Environment:
     def get_state(self) -> Array:
         return self._states[-1]
 
-    def render(self) -> Any:
-        return self.gym.render()
+    def render(self) -> None:
+        """Draws one frame in a window. Left in that mode, Gymnasium would draw every step."""
+        simulator = self.gym.unwrapped
+        mode, simulator.render_mode = simulator.render_mode, "human"
+        try:
+            simulator.render()
+        except Exception as error:
+            raise TrainingError(f"Cannot show {self.name} in a window: {error}") from error
+        finally:
+            simulator.render_mode = mode
 
     def take_steps(self, cut: bool = False) -> Episode:
         """Returns the steps since the reset or the last call. With `cut`, an unfinished piece is marked as cut."""

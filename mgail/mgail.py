@@ -41,7 +41,7 @@ class MGAIL(Imitator):
 
     @functools.cached_property
     def rollout_sigma(self) -> Array:
-        """The same for normalised actions. Upstream does not convert it."""
+        """The noise's deviation on normalised actions. Upstream leaves it in raw units."""
         return self.sigma if self.config.quirks else self.sigma / self.normalization.actions_std
 
     def action_rollout(self, state: Array, mask: Array, noise: Array) -> Any:
