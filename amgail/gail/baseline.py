@@ -19,7 +19,9 @@ class Baseline(QuietNetwork):
         super().__init__(ops.mlp_shapes([in_dim, *config.p_size, 1]), config.baseline_lr, config.weight_decay, rng)
 
     def forward(self, weights: Weights, inputs: Tensor) -> Tensor:
-        return self.horizon * ops.mlp(inputs, weights)[..., 0]
+        # Bounded units. ReLU's values grow away from the data, and bootstrapping at time limits feeds that growth.
+        hidden = ops.dense(ops.dense(inputs, weights["dense0"], tf.tanh), weights["dense1"], tf.tanh)
+        return self.horizon * ops.dense(hidden, weights["dense2"])[..., 0]
 
     @compiled
     def predict(self, inputs: Tensor) -> Tensor:
