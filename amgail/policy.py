@@ -143,6 +143,8 @@ class Policy:
         for name, shape in shapes.items():
             if arrays[name].shape != shape or arrays[name].dtype != np.float32 or not np.isfinite(arrays[name]).all():
                 raise ValueError(f"{name} should be finite float32 numbers of shape {shape}")
+        if not self.normalization.states_std.all():
+            raise ValueError("states_std should hold no zero")
         if self.low.shape != self.high.shape or not (self.low <= self.high).all():
             raise ValueError("low and high are not an action's bounds")
 

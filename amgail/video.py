@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import mujoco
 import numpy as np
 from gymnasium.envs.mujoco.mujoco_env import MujocoEnv
 
@@ -36,6 +37,7 @@ def film_episode(env: Environment, act: Act, path: Path, overwrite: bool) -> Epi
     rate = env.gym.metadata.get("render_fps") or FRAMES_PER_SECOND
     stride = max(1, round(rate / FRAMES_PER_SECOND))
     steps = itertools.count()
+    _follow_the_robot(env.gym.unwrapped)
     with new_output(path, overwrite) as draft, _mp4(draft, rate / stride) as add_frame, _offscreen(env):
 
         def film_and_act(state: Array) -> Any:
@@ -75,9 +77,16 @@ def _mp4(path: Path, rate: float) -> Iterator[Callable[[Array], None]]:
     raise OSError("ffmpeg did not write every frame")
 
 
+def _follow_the_robot(simulator: object) -> None:
+    """Gymnasium's default camera stands still, so a runner leaves the picture within a second."""
+    if isinstance(simulator, MujocoEnv) and simulator.camera_id is None and simulator.camera_name is None:
+        # A model without this camera gives -1, which is that default.
+        simulator.mujoco_renderer.camera_id = mujoco.mj_name2id(simulator.model, mujoco.mjtObj.mjOBJ_CAMERA, "track")
+
+
 def _frame(env: Environment) -> Array:
     try:
-        frame = env.render()
+        frame = env.gym.render()
     except Exception as error:
         raise InputError(f"{env.name} cannot draw a frame: {str(error) or repr(error)}") from error
     if not isinstance(frame, np.ndarray) or frame.dtype != np.uint8 or frame.shape[2:] != (3,):

@@ -1,0 +1,27 @@
+"""Runs the manual's Python examples: each page's in order, in one namespace and an empty folder."""
+
+import re
+import textwrap
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+EXAMPLE = re.compile(r"^( *)```python\s*?\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
+PAGES = [
+    page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if EXAMPLE.search(page.read_text("utf-8"))
+]
+
+
+def test_the_api_page_is_among_them():
+    assert ROOT / "docs" / "python.md" in PAGES
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text, namespace = page.read_text("utf-8"), {"__name__": "__main__"}
+    for example in EXAMPLE.finditer(text):
+        # Blank lines make a traceback give the page's own line numbers.
+        code = "\n" * text.count("\n", 0, example.start(2)) + textwrap.dedent(example[2])
+        exec(compile(code, str(page), "exec"), namespace)
