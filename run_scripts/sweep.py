@@ -22,11 +22,9 @@ from mgail.errors import TrainingError
 FLAGS = flags.FlagValues()
 flags.DEFINE_string("sweep_dir", None, "Folder for the runs. Several sweeps may share one.", FLAGS, required=True)
 flags.DEFINE_multi_string(
-    "also", None, "Adds the same sweep with other values: 'demos=tier2 algorithm=half_mgail'. Repeatable.", FLAGS
+    "also", None, "Adds the same sweep with other values: 'demos=tier2 algorithm=half_mgail'", FLAGS
 )
-flags.DEFINE_multi_string(
-    "when", None, "Changes the runs that match: 'env=Hopper-v5 then n_train_iters=5000'. Repeatable.", FLAGS
-)
+flags.DEFINE_multi_string("when", None, "Changes the runs that match: 'env=Hopper-v5 then n_train_iters=5000'", FLAGS)
 flags.DEFINE_bool("dry_run", False, "Check every run and list those still to do, without training.", FLAGS)
 flags.DEFINE_integer("workers", None, "Runs at once; by default one a core.", lower_bound=1, flag_values=FLAGS)
 flags.DEFINE_string("scheduler_address", None, "Run on this Dask scheduler's workers instead of here.", FLAGS)

@@ -23,7 +23,7 @@ def plan(axes: Axes, also: Sequence[Axes] = (), when: Sequence[tuple[Axes, Axes]
         combinations = [
             {**given, **change}
             for given in combinations
-            for change in (_product(changes) if _meets(given, condition) else [{}])
+            for change in (_product(changes) if meets(given, condition) else [{}])
         ]
     return sorted(dict.fromkeys(map(_resolve, combinations)), key=lambda settings: settings.seed)
 
@@ -35,7 +35,7 @@ def _product(axes: Axes) -> list[dict[str, Any]]:
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
 
 
-def _meets(given: dict[str, Any], condition: Axes) -> bool:
+def meets(given: dict[str, Any], condition: Axes) -> bool:
     return all(given.get(name, FIELDS[name].default) in values for name, values in condition.items())
 
 

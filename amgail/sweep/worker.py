@@ -95,6 +95,7 @@ def serve() -> None:
     with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
         while True:
             pickle.dump(_attempt(jobs.get()), answers)
+    sys.exit(128 + signal.SIGTERM)
 
 
 def _receive(jobs: "queue.SimpleQueue[Job]") -> None:

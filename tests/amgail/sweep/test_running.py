@@ -8,6 +8,8 @@ import time
 import pytest
 
 from amgail import demos
+from amgail.report.cells import group
+from amgail.report.records import read_records
 from amgail.run_folder import METRICS, RESULT, RunFolder
 from amgail.settings import resolve
 from amgail.sweep.names import error_path, run_name
@@ -79,3 +81,11 @@ def test_a_stopped_sweep_ends_as_its_run_does_alone(tmp_path, demos_file, stop):
     assert b"1 finished, 1 already finished" in subprocess.run(command, check=True, capture_output=True).stdout
     train(second, tmp_path / "alone")
     assert untimed(run_dir) == untimed(tmp_path / "alone")
+
+
+def test_the_report_reads_what_real_runs_write(first_sweep):
+    records, unreadable = read_records(first_sweep.root / "runs")
+    assert (len(records), unreadable) == (4, {})
+    (panel,) = [panel for panel in group(records) if panel.env == PENDULUM]
+    assert [(cell.label, len(cell.runs)) for cell in panel.cells] == [("BC", 2)]
+    assert panel.first("demos_returns") == [episode.total_reward for episode in short_demos().episodes]

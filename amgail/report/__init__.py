@@ -1,0 +1,1 @@
+"""Tables, pictures and a page from the result files of some runs. Nothing here needs TensorFlow."""

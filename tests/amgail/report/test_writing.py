@@ -1,0 +1,83 @@
+import base64
+import csv
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import pytest
+
+from amgail.report.writing import write_report
+from amgail.sweep.syntax import parse_axes
+from mgail.errors import InputError
+from tests.amgail.report.made_up import write_run
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.sources, self.texts = set(), [], []
+        self.feed(path.read_text())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.sources += [value for name, value in attributes if name in ("src", "href") and value[0] != "#"]
+
+    def handle_data(self, text):
+        self.texts.append(text)
+
+
+def rows(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+def test_the_command_writes_a_whole_page_without_tensorflow(tmp_path):
+    for tier in ("tier1", "tier2", "tier3"):
+        write_run(tmp_path, [10, 500, 1000], demos=(tier,))
+    write_run(tmp_path, [10, 20], algorithm="mgail")
+    program = "import sys; sys.modules['tensorflow'] = None; from amgail.run_scripts.main import main; main()"
+    subprocess.run([sys.executable, "-c", program, "report", f"--sweep_dir={tmp_path}"], check=True)
+
+    pictures = {path.stem: path.read_bytes() for path in (tmp_path / "report").glob("*.png")}
+    figures = {f"figure{number}" for number in (5, "6_iterations", "6_steps", 9, 10, 11)}
+    assert pictures.keys() == {*figures, "final_returns", "expert_buffer"}
+    embedded = {
+        base64.b64decode(each.removeprefix("data:image/png;base64,")) for each in Page(tmp_path / "report.html").sources
+    }
+    assert embedded == set(pictures.values())
+    assert [len(rows(tmp_path / "report" / f"{name}.csv")) for name in ("runs", "cells", "comparisons")] == [4, 4, 1]
+
+
+def test_users_names_stay_text_in_a_task_without_threshold_or_rewards(tmp_path):
+    env, source = r"=1+1<script>$\nothing$", "@SUM(A1);<b>.npz"
+    write_run(tmp_path / "<i>", [-1.5], env=env, demos=(source,), algorithm="bc", demos_returns=())
+    page = Page(write_report(tmp_path / "<i>", tmp_path / "out"))
+    assert not page.tags & {"script", "b", "i"}
+    assert {env, source} <= set(page.texts)
+    assert not any(text.startswith("Table 7") for text in page.texts)
+    (row,) = rows(tmp_path / "out" / "report" / "runs.csv")
+    assert (row["env"], row["demos"], row["final_return"], row["solved"]) == (f"'{env}", f"'{source}", "-1.5", "")
+
+
+def test_only_narrows_the_report_and_leaves_no_stale_picture(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.npz").touch()
+    write_run(tmp_path, [1], demos=(str(tmp_path / "mine.npz"),), algorithm="bc")
+    write_run(tmp_path, [1], demos=("tier1",))
+    (tmp_path / "report").mkdir()
+    (tmp_path / "report" / "figure9.png").touch()
+    write_report(tmp_path, only=parse_axes("demos=mine.npz"))
+    assert [row["demos"] for row in rows(tmp_path / "report" / "runs.csv")] == ["mine.npz"]
+    assert (tmp_path / "report" / "convergence.png").exists()
+    assert not (tmp_path / "report" / "figure9.png").exists()
+    with pytest.raises(InputError, match="None of the 2 runs"):
+        write_report(tmp_path, only=parse_axes("seed=5"))
+
+
+def test_a_run_that_has_no_test_yet_is_reported(tmp_path):
+    run_dir = write_run(tmp_path, [], finished=False)
+    assert {run_dir.name, "unfinished"} <= set(Page(write_report(tmp_path)).texts)
+
+
+def test_a_folder_without_runs_is_refused(tmp_path):
+    with pytest.raises(InputError, match="no readable runs"):
+        write_report(tmp_path / "missing")
