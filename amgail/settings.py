@@ -11,6 +11,7 @@ from importlib import resources
 from typing import Any
 
 from amgail.gail.settings import PRESETS as GAIL_PRESETS
+from amgail.gail.settings import UNUSED as GAIL_UNUSED
 from amgail.gail.settings import GailSettings, InfoGailSettings
 from amgail.tuned.settings import RECIPE as TUNED_RECIPE
 from amgail.tuned.settings import TunedSettings
@@ -71,6 +72,11 @@ class Settings(InfoGailSettings, GailSettings, TunedSettings, Config, RunSetting
     def clones_only(self) -> bool:
         return self.algorithm in ("bc", "filtered_bc")
 
+    @property
+    def bounds_actions(self) -> bool:
+        """Whether the agent's actions are clipped, so that the demonstrations' must be too."""
+        return self.recipe == "tuned" or self.algorithm in GAIL_PRESETS
+
     def _unused(self) -> dict[str, str]:
         """The settings that this run would ignore, and why."""
         model_free = self.algorithm in GAIL_PRESETS
@@ -84,7 +90,7 @@ class Settings(InfoGailSettings, GailSettings, TunedSettings, Config, RunSetting
         if self.algorithm not in ("amgail", "infogail"):
             by_algorithm += ["reward_weight"]
         if model_free:
-            by_algorithm += ["clone_steps", *_names(TunedSettings)]
+            by_algorithm += ["clone_steps", *_names(TunedSettings), *GAIL_UNUSED]
         by_recipe = []
         if self.recipe != "tuned" and not model_free:
             by_recipe += _names(TunedSettings)
