@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from amgail.gail.network import QuietNetwork
 from amgail.settings import Settings
+from amgail.tuned.networks import HeInitialized
 from mgail import ops
 from mgail.episode import End
 from mgail.stack import compiled, for_each, tf
 from mgail.types import Array, Tensor, Weights
 
 
-class Baseline(QuietNetwork):
+class Baseline(HeInitialized):
     """Predicts the discounted return from the policy's input."""
 
     def __init__(self, in_dim: int, time_limit: int, config: Settings, rng: np.random.Generator) -> None:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from amgail.gail.network import QuietNetwork
 from amgail.settings import Settings
-from mgail.discriminator import AGENT, EXPERT, Discriminator
+from amgail.tuned.networks import SmoothDiscriminator
+from mgail.discriminator import AGENT
 from mgail.stack import compiled, for_each, tf
 from mgail.types import Tensor, Weights
 
 
-class RewardDiscriminator(QuietNetwork, Discriminator):
+class RewardDiscriminator(SmoothDiscriminator):
     """MGAIL's discriminator with a gradient penalty in place of dropout. States and actions are normalised."""
 
     def __init__(self, in_dim: int, config: Settings, rng: np.random.Generator) -> None:
@@ -21,26 +21,15 @@ class RewardDiscriminator(QuietNetwork, Discriminator):
         """−log P(agent), which is positive and grows as a pair looks more like the expert's."""
         return -tf.nn.log_softmax(self.forward(self.unpack(), states, actions))[..., AGENT]
 
-    def penalty(self, weights: Weights, states: Tensor, actions: Tensor, shares: Tensor) -> Tensor:
-        """The log-odds' mean squared slope, `shares` [B, 1] of the way from each agent row to an expert row."""
-        halves = tf.split(states, 2), tf.split(actions, 2)
-        between = [agent + shares * (expert - agent) for agent, expert in halves]
-        with tf.GradientTape() as tape:
-            tape.watch(between)
-            logits = self.forward(weights, *between)
-            log_odds = logits[:, EXPERT] - logits[:, AGENT]
-        slopes = tf.concat(tape.gradient(log_odds, between), axis=-1)
-        return tf.reduce_mean(tf.reduce_sum(tf.square(slopes), axis=-1))
-
-    def penalized_loss(self, weights: Weights, states: Tensor, actions: Tensor, shares: Tensor) -> Tensor:
-        penalty = self.penalty(weights, states, actions, shares)
+    def penalized_loss(self, weights: Weights, states: Tensor, actions: Tensor, blend: Tensor) -> Tensor:
+        penalty = self.penalty(weights, states, actions, blend)
         return self.loss(weights, states, actions, mask=None) + self.penalty_weight * penalty
 
     @compiled
-    def fit(self, states: Tensor, actions: Tensor, shares: Tensor) -> Tensor:
+    def fit(self, states: Tensor, actions: Tensor, blend: Tensor) -> Tensor:
         """Takes a step on each of U batches [U, 2B, ·], agent rows first, and returns the mean loss."""
 
         def update(*batch: Tensor) -> Tensor:
             return self.backward(lambda weights: self.penalized_loss(weights, *batch))
 
-        return for_each(update, states, actions, shares)
+        return for_each(update, states, actions, blend)

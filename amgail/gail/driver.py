@@ -38,7 +38,7 @@ class GailDriver(Driver):
     def play(self, limit: int) -> Steps:
         """Plays and stores at most `limit` steps of the current episode, or of a new one if that has ended."""
         alg, env = self.algorithm, self.env
-        state = self.rollout_start()
+        state = self.reset() if env.get_status() else env.get_state()
         samples: list[Array] = []
         while len(samples) < limit and not env.end:
             samples.append(alg.policy.sample(alg.inputs(state), alg.draw_noise(alg.policy_draws)))

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from amgail.gail.network import QuietNetwork
 from amgail.settings import Settings
+from amgail.tuned.networks import HeInitialized
 from mgail import common
 from mgail.policy import Policy
 from mgail.stack import compiled, for_each, tf, tfp
@@ -14,7 +14,7 @@ from mgail.types import Array, Shapes, Tensor, Weights
 MAX_GRADIENT_NORM = 0.5
 
 
-class StochasticPolicy(QuietNetwork, Policy):
+class StochasticPolicy(HeInitialized, Policy):
     """A Gaussian over normalised actions whose spread is the same in every state, or a choice among one-hot ones."""
 
     def __init__(self, in_dim: int, out_dim: int, continuous: bool, config: Settings, rng: np.random.Generator) -> None:
@@ -37,13 +37,12 @@ class StochasticPolicy(QuietNetwork, Policy):
             return tfp.distributions.OneHotCategorical(logits=output, dtype=tf.float32)
         return tfp.distributions.Independent(tfp.distributions.Normal(output, tf.exp(weights["spread"]["log"])), 1)
 
-    def sample(self, inputs: Array, noise: Array) -> Array:
+    def sample(self, inputs: Array, noise: Array) -> Any:
         """Turns noise [..., A] into a draw from `distribution`, in NumPy."""
-        output: Array = self.forward(self.arrays, inputs)
+        output = self.forward(self.arrays, inputs)
         if not self.continuous:
             return np.eye(output.shape[-1], dtype=np.float32)[common.gumbel_softmax(output, noise)]
-        spread: Array = np.exp(self.arrays["spread"]["log"])
-        return output + spread * noise
+        return output + np.exp(self.arrays["spread"]["log"]) * noise
 
     def loss(
         self, weights: Weights, inputs: Tensor, samples: Tensor, old_log_probs: Tensor, advantages: Tensor

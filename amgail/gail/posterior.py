@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from amgail.gail.network import QuietNetwork
 from amgail.settings import Settings
+from amgail.tuned.networks import HeInitialized
 from mgail import ops
 from mgail.stack import compiled, for_each, tf, tfp
 from mgail.types import Tensor, Weights
 
 
-class Posterior(QuietNetwork):
+class Posterior(HeInitialized):
     """Q(code | state, action), with the discriminator's size and rate. States and actions are normalised."""
 
     def __init__(self, in_dim: int, config: Settings, rng: np.random.Generator) -> None:

@@ -8,7 +8,7 @@ from mgail.setting import Checked, setting
 _SHARED = {
     "n_train_iters": 1_000_000,
     "max_env_steps": 650_000,
-    "test_interval": 20,
+    "test_interval": 10,
     "n_episodes_test": 5,
     "er_agent_size": 8192,
     "batch_size": 128,
@@ -40,7 +40,7 @@ class GailSettings(Checked):
     ppo_clip: float = setting(0.2, "How far from 1 GAIL's step may profit from a likelihood ratio.", above=0)
     gae_lambda: float = setting(0.95, "GAIL's advantages: 0 trusts the baseline, 1 the returns.", at_least=0, at_most=1)
     baseline_lr: float = setting(1e-3, "Learning rate of GAIL's value baseline.", above=0)
-    initial_spread: float = setting(0.5, "GAIL's first action noise, in demonstrations' deviations.", above=0)
+    initial_spread: float = setting(1.0, "GAIL's first action noise, in demonstrations' deviations.", above=0)
     entropy_weight: float = setting(0.0, "Weight of the entropy of GAIL's policy.", at_least=0)
 
 
