@@ -6,9 +6,15 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
+from amgail.gail.settings import PRESETS as MODEL_FREE
 from amgail.history import Measurement
 from amgail.settings import Settings
 from mgail.files import atomic_write
+
+
+def title(settings: Settings) -> str:
+    recipe = "" if settings.algorithm in MODEL_FREE else f", {settings.recipe} recipe"
+    return f"{settings.algorithm} on {settings.env or 'an environment from a factory'}{recipe}"
 
 
 def draw_curve(path: Path, settings: Settings, tests: list[Measurement], demos_return: float | None) -> None:
@@ -21,7 +27,7 @@ def draw_curve(path: Path, settings: Settings, tests: list[Measurement], demos_r
         axes.axhline(demos_return, color="tab:orange", linestyle="--", label="Demonstrations' mean")
     if settings.target_return is not None:
         axes.axhline(settings.target_return, color="grey", linestyle=":", label="Threshold")
-    axes.set_title(f"{settings.env} {settings.algorithm}, {settings.recipe} recipe", parse_math=False)
+    axes.set_title(title(settings), parse_math=False)
     axes.set(xlabel="Simulator steps that reached learning", ylabel="Return")
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.legend()

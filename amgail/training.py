@@ -60,7 +60,7 @@ def train(
             if not settings.demos:
                 raise InputError("Name the demonstrations: --demos=tier1, tier2, tier3 or a file.")
             demonstrations = demos.load(settings.demos, settings.env)
-        episodes = demos.fit(demonstrations, env, clip_actions=settings.recipe == "tuned")
+        episodes = demos.fit(demonstrations, env, clip_actions=settings.bounds_actions)
         er_expert = wiring.expert_buffer(settings, episodes, env)
         fingerprint = demonstrations.fingerprint()
 
@@ -86,6 +86,9 @@ def train(
 def _environment(stack: contextlib.ExitStack, settings: Settings, factory: EnvFactory | None, use: str) -> Environment:
     window = {"render_mode": "human"} if settings.render else {}
     gym = factory() if factory else make_gym(settings.env, settings.env_kwargs, **window)
+    if window:
+        # Asking for a window has checked that there is a display. Left on, it would show every step, not only tests.
+        gym.unwrapped.render_mode = None
     return Environment(stack.enter_context(gym), settings.seed, use)
 
 
@@ -117,20 +120,21 @@ def _complete(run: Run, callback: Callback | None, progress: bool) -> Result:
             run.train(callback, progress, interrupts)
         return run.finish()
     except KeyboardInterrupt:
-        if kept := _kept(run.folder):
+        if kept := _kept(run):
             logger.warning("Stopped. %s", kept)
             run.draw()
         raise
     except TrainingError as error:
-        if kept := _kept(run.folder):
+        if kept := _kept(run):
             raise TrainingError(f"{error} {kept}") from error
         raise
 
 
-def _kept(folder: RunFolder | None) -> str:
-    if not folder or not folder.checkpoints.newest:
+def _kept(run: Run) -> str:
+    newest = run.folder.checkpoints.newest if run.folder else None
+    if not newest:
         return ""
-    return (
-        f"The best policy and {folder.checkpoints.newest.name} are kept. "
-        f"To go on from there: amgail train --resume --run_dir={shlex.quote(str(folder.path))}"
-    )
+    command = f"amgail train --resume --run_dir={shlex.quote(str(newest.parent))}"
+    # The command line cannot find an environment or demonstrations that were passed in Python.
+    how = command if run.settings.env and run.settings.demos else "pass resume=True."
+    return f"The best policy and {newest.name} are kept. To go on from there: {how}"

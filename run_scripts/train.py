@@ -9,14 +9,18 @@ The defaults below give way to the task's flagfile, then the recipe, then your f
 import os
 import time
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import platformdirs
 from absl import flags
 from amgail.run_scripts import common
 
+from amgail.gail.settings import PRESETS as MODEL_FREE
 from amgail.settings import Settings, resolve
 from mgail.errors import InputError
+
+if TYPE_CHECKING:
+    from amgail.training import Result
 
 FLAGS = flags.FlagValues()
 flags.DEFINE_string("run_dir", None, "A new or empty folder for the run. Without it, one in your data folder.", FLAGS)
@@ -39,18 +43,20 @@ def main() -> None:
         given = stored | given
     settings = resolve(**given)
     run_dir = run_folder.RunFolder(FLAGS.run_dir or _default_run_dir()).path
-    _report(settings, train(settings, run_dir, progress=True, resume=FLAGS.resume).summary, run_dir)
+    _report(settings, train(settings, run_dir, progress=True, resume=FLAGS.resume), run_dir)
 
 
 def _default_run_dir() -> Path:
     return platformdirs.user_data_path("amgail") / "runs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
 
 
-def _report(settings: Settings, summary: dict[str, Any], run_dir: Path) -> None:
+def _report(settings: Settings, result: "Result", run_dir: Path) -> None:
+    from amgail.curve import title
     from amgail.policy import BEST_FILE
     from amgail.run_folder import CURVE
 
-    print(f"{settings.algorithm} on {settings.env}, {settings.recipe} recipe: {summary['env_steps']:,} steps")
+    summary = result.summary
+    print(f"{title(settings)}: {summary['env_steps']:,} steps")
     if summary["solved_iteration"] is not None:
         print(
             f"Reached {settings.target_return:g} at iteration {summary['solved_iteration']:,}, "
@@ -61,10 +67,14 @@ def _report(settings: Settings, summary: dict[str, Any], run_dir: Path) -> None:
     if summary["demos_return"] is not None:
         print(f"Demonstrators' return: {summary['demos_return']:.0f}")
     print(f"Our return:            {summary['final_return']:.0f} (best test {summary['best_return']:.0f})")
+    if result.policy.n_codes:
+        best = max(reversed(result.tests), key=lambda test: test.return_mean)
+        for code in range(result.policy.n_codes):
+            print(f"  with --code={code}: {best.losses[f'code_{code}_return']:.0f} in the best test")
     if summary["diverged_episodes"]:
         print(f"Episodes dropped because the simulator diverged: {summary['diverged_episodes']}")
     print(f"Picture: {run_dir / CURVE}\nPolicy:  {run_dir / BEST_FILE}")
-    if settings.recipe == "upstream":
+    if settings.recipe == "upstream" and settings.algorithm not in MODEL_FREE:
         print("For a better policy in far fewer simulator steps, add --recipe=tuned.")
 
 

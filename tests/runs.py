@@ -39,6 +39,13 @@ def tiny(recipe="upstream", **given):
     return resolve(**{**TINY[recipe], "env": PENDULUM, "env_kwargs": '{"max_episode_steps": 30}', **given})
 
 
+def skip_updates(monkeypatch):
+    """Spares the compiler, where only a run's bookkeeping is tested. Rollouts, collection and tests go on."""
+    monkeypatch.setattr("mgail.driver.Driver.train_forward_model", lambda _: None)
+    monkeypatch.setattr("mgail.driver.Driver.train_discriminator", lambda _: None)
+    monkeypatch.setattr("mgail.driver.Driver.train_policy", lambda driver: driver.roll_out())
+
+
 def run(settings, run_dir=None, **options):
     return train(settings, run_dir, **{"demonstrations": random_demos(settings.env), **options})
 

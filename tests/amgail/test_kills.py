@@ -68,7 +68,7 @@ def processes():
     return context
 
 
-@pytest.mark.parametrize("seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed >= 3)) for seed in range(20)])
+@pytest.mark.parametrize("seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed >= 2)) for seed in range(20)])
 def test_a_killed_run_resumes_to_the_uninterrupted_one(tmp_path, references, processes, seed):
     recipe, moment = "upstream" if seed < 10 else "tuned", list(MOMENTS)[seed % len(MOMENTS)]
     reference, calls = references(recipe)

@@ -6,6 +6,7 @@ import signal
 
 import gymnasium
 import pytest
+from gymnasium.envs.classic_control import CartPoleEnv
 
 from amgail import wiring
 from amgail.interrupts import Terminated
@@ -14,15 +15,16 @@ from amgail.run_folder import CURVE, EVENTS, FLAGFILE, METRICS, RESULT, VERSIONS
 from mgail.episode import End
 from mgail.errors import InputError
 from mgail.stack import tf
-from tests.runs import assert_same_run, contents, copy_at, metrics, random_demos, resume, run, tiny
-from tests.support import PENDULUM
+from tests.runs import assert_same_run, contents, copy_at, metrics, random_demos, resume, run, skip_updates, tiny
 
 
 @pytest.fixture(scope="module")
 def reference(tmp_path_factory):
     """A finished run. Beside it is `killed`, its folder just after iteration 40's test, with checkpoints 39 and 40."""
     path = tmp_path_factory.mktemp("resuming") / "reference"
-    result = run(tiny(checkpoint_seconds=0), path, callback=copy_at(40, path, path.parent / "killed"))
+    result = run(
+        tiny(env="CartPole-v1", checkpoint_seconds=0), path, callback=copy_at(40, path, path.parent / "killed")
+    )
     assert result.summary["promotions"] > 0
     return path
 
@@ -50,7 +52,6 @@ def slow(*values):
     ("recipe", "env", "given"),
     [
         ("tuned", "Hopper-v5", {}),
-        ("upstream", "CartPole-v1", {}),
         slow("tuned", "CartPole-v1", {}),
         slow("tuned", "Pendulum-v1", {}),
         slow("upstream", "Pendulum-v1", {}),
@@ -76,8 +77,13 @@ def test_a_run_extended_from_between_two_tests_is_the_uninterrupted_one(tmp_path
     assert_same_run(parts, whole)
 
 
-def test_a_run_that_is_extended_and_then_interrupted_is_unfinished_until_it_is_resumed(reference, tmp_path, caplog):
-    run(tiny(checkpoint_seconds=0, n_train_iters=1), tmp_path)
+def test_a_run_that_is_extended_and_then_interrupted_is_unfinished_until_it_is_resumed(
+    tmp_path, tmp_path_factory, caplog, monkeypatch
+):
+    skip_updates(monkeypatch)
+    reference = tmp_path_factory.mktemp("whole")
+    run(tiny(), reference)
+    run(tiny(n_train_iters=1), tmp_path)
     with pytest.raises(Terminated):
         changes = {"n_train_iters": 61, "checkpoint_seconds": 1000}
         resume(tmp_path, changes, callback=lambda _: signal.raise_signal(signal.SIGTERM))
@@ -85,7 +91,7 @@ def test_a_run_that_is_extended_and_then_interrupted_is_unfinished_until_it_is_r
     assert (tmp_path / CURVE).exists()
     assert "checkpoint-0000000021.npz are kept" in caplog.text
 
-    resume(tmp_path, {"checkpoint_seconds": 0})
+    resume(tmp_path, {"checkpoint_seconds": 60})
     assert_same_run(tmp_path, reference)
     seconds = [line["seconds"] for line in metrics(tmp_path)]
     assert seconds == sorted(seconds)
@@ -154,8 +160,8 @@ def remove_both(path):
         (None, {"seed": 1, "p_lr": 0.5}, {}, "cannot change p_lr from 0.0001 to 0.5, seed from 0 to 1"),
         (None, {"env_kwargs": "{}"}, {}, "cannot change env_kwargs"),
         (edit_seed, {}, {}, "cannot change seed from 0 to 5"),
-        (None, {}, {"demonstrations": random_demos(seed=1)}, "demonstrations given differ"),
-        (None, {}, {"env_factory": lambda: gymnasium.make(PENDULUM).unwrapped.__class__()}, "change its environment"),
+        (None, {}, {"demonstrations": random_demos("CartPole-v1", seed=1)}, "demonstrations given differ"),
+        (None, {}, {"env_factory": lambda: CartPoleEnv()}, "change its environment"),
         (None, {"n_train_iters": 39}, {}, "n_train_iters=39 is less than the 40"),
         (None, {"max_env_steps": 10}, {}, "max_env_steps=10 is less than"),
         (damage_both, {}, {}, r"0040.npz is damaged .*0039.npz is damaged .* no earlier checkpoint"),
@@ -183,6 +189,7 @@ def test_a_wrapped_environment_resumes_at_a_fresh_episode_and_says_so(tmp_path, 
     def factory():
         return gymnasium.wrappers.RecordEpisodeStatistics(gymnasium.make("Pendulum-v1", max_episode_steps=30))
 
+    skip_updates(monkeypatch)
     settings = tiny(env="Pendulum-v1", quirks=False, n_train_iters=11, policy_accum_steps=2)
     run(settings, tmp_path, env_factory=factory)
     assert RunFolder(tmp_path).checkpoints.read()["algorithm/er_agent/_open"] is not None

@@ -16,15 +16,13 @@ from amgail.policy import BEST_FILE, LAST_FILE, Policy
 from amgail.run_folder import FLAGFILE, RESULT, RunFolder
 from mgail.driver import Driver
 from mgail.errors import InputError, TrainingError
-from tests.runs import assert_same_run, contents, copy_at, metrics, random_demos, resume, run, tiny
+from tests.runs import assert_same_run, contents, copy_at, metrics, random_demos, resume, run, skip_updates, tiny
 from tests.support import PENDULUM
 
 
 @pytest.fixture
 def no_updates(monkeypatch):
-    """Spares the compiler, where only the run's bookkeeping is tested. Collection and tests go on."""
-    for name in ("train_forward_model", "train_discriminator", "train_policy"):
-        monkeypatch.setattr(Driver, name, lambda _: None)
+    skip_updates(monkeypatch)
 
 
 def script_tests(monkeypatch, returns):
@@ -233,7 +231,7 @@ def test_an_environment_that_raises_loses_nothing_saved(tmp_path, no_updates):
     def factory():
         return Faulty(lambda env, outcome: broken(env, outcome) if env.count == 400 else outcome)
 
-    with pytest.raises(TrainingError, match=r"KeyError\('gripper'\) in step.* are kept.* --resume"):
+    with pytest.raises(TrainingError, match=r"KeyError\('gripper'\) in step.* are kept.* resume=True"):
         run(tiny(algorithm="mgail", n_train_iters=1000), tmp_path, env_factory=factory)
     assert_all_is_kept(tmp_path)
     with pytest.raises(InputError, match=r"environment from InvertedPendulum-v5 \(custom or wrapped\) to Inv"):
