@@ -31,9 +31,9 @@ class ER(base.ER):
         self.promotions = 0
         self.tried: list[int] = []
 
-    def refresh(self, itr: int, er_agent: base.ER) -> None:
-        if self.replace_expert_interval and itr % self.replace_expert_interval == 0:
-            self.promote(er_agent)
+    def refresh(self, itr: int, er_agent: base.ER) -> bool:
+        interval = self.replace_expert_interval
+        return interval > 0 and itr % interval == 0 and self.promote(er_agent)
 
     def promote(self, er_agent: base.ER) -> bool:
         """Writes in the best untried agent episode that earns a place, if there is one."""

@@ -14,6 +14,7 @@ from amgail.gail.settings import PRESETS as GAIL_PRESETS
 from amgail.gail.settings import UNUSED as GAIL_UNUSED
 from amgail.gail.settings import GailSettings, InfoGailSettings
 from amgail.tuned.settings import RECIPE as TUNED_RECIPE
+from amgail.tuned.settings import UNUSED as TUNED_UNUSED
 from amgail.tuned.settings import TunedSettings
 from mgail.config import Config
 from mgail.errors import InputError
@@ -95,7 +96,9 @@ class Settings(InfoGailSettings, GailSettings, TunedSettings, Config, RunSetting
         if self.recipe != "tuned" and not model_free:
             by_recipe += _names(TunedSettings)
             by_recipe += ["reward_weight"] if self.clones_only else ["reward_weight", "clone_steps"]
+        replaced = TUNED_UNUSED if self.recipe == "tuned" and not model_free else ()
         return {
+            **dict.fromkeys(replaced, "needs recipe=upstream"),
             **dict.fromkeys(by_recipe, "needs recipe=tuned"),
             **dict.fromkeys(by_algorithm, f"has no effect under algorithm={self.algorithm}"),
         }

@@ -1,10 +1,12 @@
 """Builds the buffer, networks and schedule that a run's settings name."""
 
+import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from amgail import ER as adaptive
 from amgail.ranking import FILTERED_SHARE, best_episodes
+from amgail.reward_model import MAX_STATE_SIZE, RatingER
 from amgail.settings import Settings
 from mgail import common
 from mgail.environment import Environment
@@ -15,6 +17,8 @@ from mgail.randomness import stream
 
 if TYPE_CHECKING:
     from mgail.driver import Driver
+
+logger = logging.getLogger(__name__)
 
 # The share of the demonstrations' rows that an algorithm keeps, best episodes first.
 KEPT_SHARE = {"half_mgail": 0.5, "filtered_bc": FILTERED_SHARE}
@@ -35,8 +39,21 @@ def expert_buffer(settings: Settings, episodes: Sequence[Episode], env: Environm
 
     capacity = max(_rows(episodes), env.time_limit)
     layout = capacity, env.state_size, env.action_size, env.pose_size, stream(settings.seed, "er_expert")
-    er = adaptive.ER(*layout, settings.replace_expert_interval) if settings.algorithm == "amgail" else ER(*layout)
-    return common.load_er(er, episodes)
+    if settings.algorithm != "amgail":
+        return common.load_er(ER(*layout), episodes)
+    return common.load_er(_adaptive_class(episodes, env)(*layout, settings.replace_expert_interval), episodes)
+
+
+def _adaptive_class(episodes: Sequence[Episode], env: Environment) -> type[adaptive.ER]:
+    if all(episode.rewards is not None for episode in episodes):
+        return adaptive.ER
+    if env.state_size > MAX_STATE_SIZE:
+        raise InputError(
+            f"These demonstrations lack rewards, and the reward model takes up to {MAX_STATE_SIZE} observed values. "
+            "The algorithms mgail, bc, gail and infogail need no rewards."
+        )
+    logger.info("Demonstrations without rewards are rated by a reward model, learned from the agent's own steps.")
+    return RatingER
 
 
 def _rows(episodes: Sequence[Episode]) -> int:
@@ -45,14 +62,14 @@ def _rows(episodes: Sequence[Episode]) -> int:
 
 def _check_rankable(algorithm: str, episodes: Sequence[Episode]) -> None:
     missing = []
-    if any(episode.rewards is None for episode in episodes):
+    if algorithm != "amgail" and any(episode.rewards is None for episode in episodes):
         missing.append("rewards")
     if not any(episode.whole for episode in episodes):
         missing.append("marked ends of episodes")
     if missing:
         raise InputError(
             f"{algorithm} ranks whole episodes by reward, and these demonstrations lack {' and '.join(missing)}. "
-            "The algorithms mgail, bc, gail and infogail need neither."
+            "The algorithms mgail, bc, gail and infogail rank nothing, and still apply."
         )
 
 
@@ -66,5 +83,11 @@ def build_driver(settings: Settings, er_expert: ER, env: Environment, test_env: 
         from amgail.gail.wiring import build_gail_driver
 
         return build_gail_driver(settings, er_expert, env, test_env)
+    if settings.recipe == "tuned":
+        from amgail.tuned.algorithm import TunedMGAIL
+        from amgail.tuned.driver import TunedDriver
+
+        tuned = TunedMGAIL(settings, env, er_expert)
+        return CloningDriver(tuned, test_env) if settings.clones_only else TunedDriver(tuned, test_env)
     algorithm = MGAIL(settings, env, er_expert)
     return (CloningDriver if settings.clones_only else Driver)(algorithm, test_env)

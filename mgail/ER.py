@@ -164,8 +164,9 @@ class ER:
         rows = rows[self.has_pose[rows]]
         return self.poses[rows[0]].copy() if len(rows) else None
 
-    def refresh(self, itr: int, er_agent: "ER") -> None:
-        """Lets an expert buffer that adapts change itself after an update. Upstream's never does."""
+    def refresh(self, itr: int, er_agent: "ER") -> bool:
+        """Lets an expert buffer that adapts change itself after an update. Returns whether it did."""
+        return False
 
     def restored(self) -> None:
         self.scores = {int(key): Score(*score) for key, score in self.scores.items()}

@@ -22,7 +22,17 @@ TINY = {
         "test_interval": 20,
         "n_train_iters": 61,
     },
-    "tuned": {**_TINY, "recipe": "tuned", "clone_steps": 50, "test_interval": 20, "n_train_iters": 61},
+    "tuned": {
+        **_TINY,
+        "recipe": "tuned",
+        "clone_steps": 50,
+        "fill_steps": 100,
+        "prep_time": 5,
+        "er_agent_size": 1000,
+        "critic_size": 8,
+        "test_interval": 20,
+        "n_train_iters": 61,
+    },
 }
 
 

@@ -85,7 +85,7 @@ def pending_jobs(runs: Sequence[Settings], sweep_dir: Path) -> tuple[list[Job], 
         if inputs not in checked:
             with make_gym(settings.env, settings.env_kwargs) as gym:
                 env = Environment(gym, settings.seed)
-                episodes = demos.fit(load(settings.demos, settings.env), env, clip_actions=settings.recipe == "tuned")
+                episodes = demos.fit(load(settings.demos, settings.env), env, clip_actions=settings.bounds_actions)
                 wiring.expert_buffer(settings, episodes, env)
             checked.add(inputs)
         jobs.append(Job(settings, run_dir, load(settings.demos, settings.env)))
