@@ -122,7 +122,7 @@ class ER:
 
     def get_state(self, index: int | Array) -> Array:
         """Returns the state after the action of each row."""
-        return self.states[index % self.count]
+        return self.states.take(index % self.count, axis=0)
 
     def get_episode(self, episode_id: int) -> Episode:
         """Returns a copy of one of the episodes in `scores`."""
@@ -140,8 +140,9 @@ class ER:
 
     def can_sample(self, rows: Array) -> Array:
         """Upstream finds a row's state in the row before, so it skips every row where that is another episode's."""
-        allowed: Array = (self.episode_ids[rows] != NO_EPISODE) & ~self.first[rows]
-        return allowed & (rows != 0) & (rows != self.current)
+        continues = (self.episode_ids[rows] != NO_EPISODE) & ~self.first[rows]
+        allowed: Array = continues & (rows != 0) & (rows != self.current)
+        return allowed
 
     def sample_rows(self, size: int) -> Array:
         """Draws rows uniformly and with replacement."""
@@ -156,7 +157,7 @@ class ER:
 
     def sample(self, size: int) -> Batch:
         rows = self.sample_rows(size)
-        return Batch(self.prestates[rows], self.actions[rows], self.rewards[rows], self.get_state(rows))
+        return Batch(self.prestates.take(rows, 0), self.actions.take(rows, 0), self.rewards[rows], self.get_state(rows))
 
     def sample_pose(self, tries: int = 100) -> Array | None:
         """Returns the pose of a sampled row, or None if the rows hold no poses."""

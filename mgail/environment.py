@@ -72,7 +72,7 @@ class Environment:
         self.time_limit = min(limits, default=DEFAULT_TIME_LIMIT)
 
         simulator = self.gym.unwrapped
-        self._mujoco = simulator if isinstance(simulator, MujocoEnv) else None
+        self._mujoco: Any = simulator if isinstance(simulator, MujocoEnv) else None
         # Any other wrapper may change observations or hold state that we cannot see.
         plain = all(type(each).__name__ in ("TimeLimit", "OrderEnforcing", "PassiveEnvChecker") for each in wrappers)
         self.replayable = plain and (self._mujoco is not None or ".classic_control." in type(simulator).__module__)
@@ -111,7 +111,7 @@ class Environment:
             if pose is not None and self._mujoco:
                 self._mujoco.set_state(pose[: self.qpos_size], pose[self.qpos_size :])
                 if not stale:
-                    observation = self._mujoco._get_obs()  # type: ignore[attr-defined]
+                    observation = self._mujoco._get_obs()
             state = self._observe(observation)
         except Exception as error:
             raise TrainingError(f"{self.name} raised {error!r} in reset.") from error

@@ -5,7 +5,7 @@ import math
 import numbers
 import operator
 import typing
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from types import UnionType
 from typing import Any
@@ -36,7 +36,7 @@ class Kind(typing.NamedTuple):
 
 
 @cache
-def kinds(settings_class: Hashable) -> dict[str, Kind]:
+def kinds(settings_class: Any) -> dict[str, Kind]:
     """Reads the annotations `X`, `X | None`, `tuple[X, X]` and `tuple[X, ...]`."""
     result = {}
     for name, hint in typing.get_type_hints(settings_class).items():

@@ -1,5 +1,6 @@
 """What each tier is, and recording it."""
 
+import contextlib
 import math
 from collections.abc import Iterable
 from importlib import resources
@@ -50,7 +51,7 @@ def weights_path(env_id: str, tier: str) -> Path:
 def record(env_id: str, demonstrator: Demonstrator, steps: int = TIER_STEPS) -> list[Episode]:
     """Returns the first whole episodes that together fit in `steps`, with the demonstrator's own noise."""
     rng = stream(RECORDING_SEED, "demonstrator")
-    with gymnasium.make(env_id) as gym:
+    with contextlib.closing(gymnasium.make(env_id)) as gym:
         low, high = gym.action_space.low, gym.action_space.high  # type: ignore[attr-defined]
         env = Environment(gym, RECORDING_SEED, "demonstrations")
         return first_steps(play(env, lambda state: demonstrator.sample(state, rng).clip(low, high)), steps)

@@ -39,7 +39,7 @@ class Anchor:
             self.rows = np.flatnonzero(np.isin(er.episode_ids, best))
             self._return = np.mean([er.scores[episode_id].total for episode_id in best])
         ends = er.ends[self.rows]
-        self._unfallen = float(np.mean(ends[ends != End.NONE] != End.FALL))
+        self._unfallen = float(np.mean(ends[ends != End.NONE] != End.FALL)) ** 4
 
     def compare(self, er_agent: ER) -> None:
         """Moves the grip by the agent's episodes that have ended since the last call."""

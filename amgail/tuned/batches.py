@@ -67,7 +67,7 @@ class Sampler:
         def recent(count: int) -> Pairs:
             rows = (er_agent.current - 1 - rng.integers(min(er_agent.count, RECENT_ROWS), size=count)) % er_agent.count
             dropped = er_agent.episode_ids[rows] == NO_EPISODE
-            rows[dropped] = er_agent.sample_rows(np.count_nonzero(dropped))
+            rows[dropped] = er_agent.sample_rows(int(dropped.sum()))
             return self._pairs(er_agent, rows)
 
         from_expert = round(EXPERT_SHARE_OF_STARTS * config.imagined_rollouts)

@@ -16,6 +16,7 @@ from mgail.types import Array
 
 # The most iterations that pass between updates, once a run has settled.
 LONGEST_GAP = 4
+HELD_SLOWDOWN = 3
 
 
 class TunedDriver(Driver):
@@ -42,11 +43,16 @@ class TunedDriver(Driver):
         rollouts = self.roll_out()
         settled = self.itr / config.settle_iters
         if self.itr % min(1 + int(settled), LONGEST_GAP) == 0:
-            self._learn(rollouts, config.p_lr / (1 + settled))
-            alg.follow_policy(config.average_rate)
+            # A firmly held policy has little to gain from large steps, and much to lose.
+            self._learn(rollouts, config.p_lr / (1 + settled) / (1 + HELD_SLOWDOWN * self._hold))
+            alg.follow_policy(config.average_rate / (1 + settled))
         self.anchor.compare(alg.er_agent)
         if alg.er_expert.refresh(self.itr, alg.er_agent):
             self.anchor.choose()
+
+    @property
+    def _hold(self) -> float:
+        return self.anchor.hold if self.config.clone_steps and self.config.anchor_weight else 0.0
 
     def _prepare(self) -> None:
         """Clones, explores a little, and takes `prep_time` updates without new steps."""
@@ -72,7 +78,7 @@ class TunedDriver(Driver):
             self.update_stats("cloning", "loss", self.update.cloner.clone(rows, self.config.clone_steps))
 
     def _learn(self, rollouts: Rollouts, lr: float) -> None:
-        anchor_weight = self.config.anchor_weight * self.anchor.hold
+        anchor_weight = self.config.anchor_weight * self._hold
         batches = self.sampler.sample(self.anchor.rows)
         losses = self.update.run(rollouts, batches, np.float32(lr), np.float32(anchor_weight))
         for module, loss in zip(("forward_model", "discriminator", "policy", "critic"), losses, strict=True):

@@ -16,6 +16,7 @@ RECIPE = {
     "prep_time": 500,
     "policy_accum_steps": 2,
     "n_steps_train": 5,
+    "gamma": 0.995,
     "batch_size": 128,
     "do_keep_prob": 1.0,
     "cost_sensitive_weight": 1.0,
