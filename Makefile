@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo lint test test-slow traces
+.PHONY: install demo lint test test-slow traces flags
 
 install: $(VENV)/.installed
 
@@ -28,3 +28,6 @@ test-slow: install
 
 traces: install
 	$(BIN)/python -m tests.reference_traces
+
+flags: install
+	$(BIN)/python -m tests.flag_reference

@@ -6,6 +6,7 @@ amgail benchmark
 import resource
 
 from absl import flags
+
 from amgail.run_scripts import common
 
 FLAGS = flags.FlagValues()

@@ -9,8 +9,8 @@ The checkout is read as text, and is never run.
 from pathlib import Path
 
 from absl import flags
-from amgail.run_scripts import common
 
+from amgail.run_scripts import common
 from mgail.errors import InputError
 
 FLAGS = flags.FlagValues()

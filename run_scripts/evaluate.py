@@ -6,6 +6,7 @@ amgail evaluate --policy=runs/hopper --video=hopper.mp4
 import json
 
 from absl import flags
+
 from amgail.run_scripts import common, policy_flags
 
 FLAGS = flags.FlagValues()

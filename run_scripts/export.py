@@ -7,6 +7,7 @@ amgail export --policy=runs/hopper --out=hopper_model
 from pathlib import Path
 
 from absl import flags
+
 from amgail.run_scripts import common, policy_flags
 
 FLAGS = flags.FlagValues()

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from absl import flags
-from amgail.run_scripts import common
 
 from amgail import demos, settings
 from amgail.demos import histogram
 from amgail.demos.summary import describe, summarise
+from amgail.run_scripts import common
 from mgail.errors import InputError
 
 FLAGS = flags.FlagValues()

@@ -4,7 +4,6 @@ import importlib
 import sys
 
 from amgail.run_scripts import common
-
 from amgail.settings import suggestion
 
 # Command: module, summary. A file named inspect.py would hide the standard library's from its neighbours.

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from absl import flags
-from amgail.run_scripts import common, policy_flags
 
 from amgail import settings
 from amgail.outputs import new_output
+from amgail.run_scripts import common, policy_flags
 from mgail.errors import InputError
 
 if TYPE_CHECKING:

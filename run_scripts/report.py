@@ -6,8 +6,8 @@ amgail report --sweep_dir=runs/quick
 from pathlib import Path
 
 from absl import flags
-from amgail.run_scripts import common
 
+from amgail.run_scripts import common
 from amgail.sweep.syntax import parse_axes
 
 FLAGS = flags.FlagValues()

@@ -11,8 +11,8 @@ import shlex
 from pathlib import Path
 
 from absl import flags
-from amgail.run_scripts import common
 
+from amgail.run_scripts import common
 from amgail.settings import FIELDS
 from amgail.sweep.plan import plan
 from amgail.sweep.syntax import parse_axes, parse_rule, parse_values

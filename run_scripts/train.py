@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 
 import platformdirs
 from absl import flags
-from amgail.run_scripts import common
 
 from amgail.gail.settings import PRESETS as MODEL_FREE
+from amgail.run_scripts import common
 from amgail.settings import Settings, resolve
 from mgail.errors import InputError
 

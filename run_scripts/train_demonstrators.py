@@ -6,8 +6,8 @@ python run_scripts/train_demonstrators.py --env=Hopper-v5 --out_dir=amgail/demon
 from pathlib import Path
 
 from absl import flags
-from amgail.run_scripts import common
 
+from amgail.run_scripts import common
 from mgail.errors import InputError
 
 # The (steps, seed) of the shipped runs. Under some seeds TRPO settles in a gait that never reaches tier 1.

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests import flag_reference
+
 ROOT = Path(__file__).parents[1]
 EXAMPLE = re.compile(r"^( *)```python\s*?\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 PAGES = [
@@ -25,3 +27,13 @@ def test_examples_run(page, tmp_path, monkeypatch):
         # Blank lines make a traceback give the page's own line numbers.
         code = "\n" * text.count("\n", 0, example.start(2)) + textwrap.dedent(example[2])
         exec(compile(code, str(page), "exec"), namespace)
+
+
+def test_the_flag_reference_is_current():
+    assert flag_reference.PATH.read_text("utf-8") == flag_reference.page(), "run `make flags`"
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for target in re.findall(r"]\((?!http|#)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"

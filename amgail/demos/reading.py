@@ -85,7 +85,9 @@ def _read_as(kind: Format, path: Path) -> list[Episode]:
     except InputError:
         raise
     except ImportError as error:
-        raise InputError(f"reading {kind.name} needs an extra: pip install 'amgail[formats]' ({error})") from error
+        raise InputError(
+            f"reading {kind.name} needs an extra: pip install '.[formats]' in the checkout ({error})"
+        ) from error
     except MemoryError as error:
         raise InputError("it declares more data than fits in memory") from error
     # On a damaged file the libraries raise nearly anything.

@@ -39,6 +39,7 @@ class Anchor:
             self.rows = np.flatnonzero(np.isin(er.episode_ids, best))
             self._return = np.mean([er.scores[episode_id].total for episode_id in best])
         ends = er.ends[self.rows]
+        # The power keeps a few long episodes from tying the policy to many that fall.
         self._unfallen = float(np.mean(ends[ends != End.NONE] != End.FALL)) ** 4
 
     def compare(self, er_agent: ER) -> None:

@@ -41,14 +41,18 @@ class TunedDriver(Driver):
             self._prepare()
             return
         rollouts = self.roll_out()
-        settled = self.itr / config.settle_iters
-        if self.itr % min(1 + int(settled), LONGEST_GAP) == 0:
+        if self.itr % min(int(self._settling), LONGEST_GAP) == 0:
             # A firmly held policy has little to gain from large steps, and much to lose.
-            self._learn(rollouts, config.p_lr / (1 + settled) / (1 + HELD_SLOWDOWN * self._hold))
-            alg.follow_policy(config.average_rate / (1 + settled))
+            self._learn(rollouts, config.p_lr / self._settling / (1 + HELD_SLOWDOWN * self._hold))
+            alg.follow_policy(config.average_rate / self._settling)
         self.anchor.compare(alg.er_agent)
         if alg.er_expert.refresh(self.itr, alg.er_agent):
             self.anchor.choose()
+
+    @property
+    def _settling(self) -> float:
+        """Grows from 1. It spaces the updates, and divides their size and the anchor's weight."""
+        return 1 + self.itr / self.config.settle_iters
 
     @property
     def _hold(self) -> float:
@@ -78,7 +82,7 @@ class TunedDriver(Driver):
             self.update_stats("cloning", "loss", self.update.cloner.clone(rows, self.config.clone_steps))
 
     def _learn(self, rollouts: Rollouts, lr: float) -> None:
-        anchor_weight = self.config.anchor_weight * self._hold
+        anchor_weight = self.config.anchor_weight * self._hold / self._settling
         batches = self.sampler.sample(self.anchor.rows)
         losses = self.update.run(rollouts, batches, np.float32(lr), np.float32(anchor_weight))
         for module, loss in zip(("forward_model", "discriminator", "policy", "critic"), losses, strict=True):

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 from absl import flags
-from amgail.run_scripts import common
 
 from amgail import flagfile
+from amgail.run_scripts import common
 from amgail.settings import ALGORITHMS, RECIPES, resolve
 from mgail.errors import InputError
 from mgail.files import write_text

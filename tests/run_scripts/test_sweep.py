@@ -4,8 +4,8 @@ from importlib import resources
 from pathlib import Path
 
 import pytest
-from amgail.run_scripts import common
 
+from amgail.run_scripts import common
 from amgail.sweep import running
 from amgail.sweep.worker import Failure
 

@@ -58,7 +58,7 @@ def test_a_missing_library_names_the_extra(tmp_path, monkeypatch):
     write(tmp_path / "demos.h5", "hdf5")
     monkeypatch.delitem(sys.modules, "amgail.demos.formats.hdf5", raising=False)
     monkeypatch.setitem(sys.modules, "h5py", None)
-    assert "pip install 'amgail[formats]'" in refusal(tmp_path / "demos.h5")
+    assert "pip install '.[formats]'" in refusal(tmp_path / "demos.h5")
 
 
 def test_sources_combine_in_order(tmp_path, caplog):
