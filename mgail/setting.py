@@ -36,7 +36,7 @@ class Kind(typing.NamedTuple):
 
 
 @cache
-def kinds(settings_class: Any) -> dict[str, Kind]:
+def kinds(settings_class: type) -> dict[str, Kind]:
     """Reads the annotations `X`, `X | None`, `tuple[X, X]` and `tuple[X, ...]`."""
     result = {}
     for name, hint in typing.get_type_hints(settings_class).items():
@@ -52,8 +52,9 @@ class Checked:
     """Checks every field's type and range when built, and stores plain Python values."""
 
     def __post_init__(self) -> None:
+        settings_class: type = type(self)
         for field in dataclasses.fields(self):
-            value, kind = getattr(self, field.name), kinds(type(self))[field.name]
+            value, kind = getattr(self, field.name), kinds(settings_class)[field.name]
             if kind.sequence:
                 if not isinstance(value, list | tuple) or kind.length not in (None, len(value)):
                     raise InputError(
