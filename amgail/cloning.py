@@ -4,7 +4,6 @@ import numpy as np
 
 from amgail.settings import Settings
 from mgail.driver import Driver
-from mgail.ER import NO_EPISODE
 from mgail.mgail import MGAIL
 from mgail.stack import compiled, for_each, tf, tfp
 from mgail.types import Array, Tensor, Weights
@@ -56,7 +55,7 @@ class CloningDriver(Driver):
     config: Settings
 
     def train_step(self) -> None:
-        rows = np.flatnonzero(self.algorithm.er_expert.episode_ids != NO_EPISODE)
+        rows = self.algorithm.er_expert.filled_rows()
         self.update_stats("policy", "loss", Cloner(self.algorithm).clone(rows, self.config.clone_steps))
 
     @property

@@ -24,7 +24,7 @@ def _features(er: base.ER, rows: Array) -> Array:
 
 def fit_rewards(er_agent: base.ER) -> Callable[[Array], Array]:
     """Ridge regression from features to rewards. Unlike a network, it holds far from the steps that it saw."""
-    rows = np.flatnonzero(er_agent.episode_ids != base.NO_EPISODE)
+    rows = er_agent.filled_rows()
     rows = rows[:: 1 + len(rows) // FITTED_ROWS]
     features, rewards = _features(er_agent, rows), er_agent.rewards[rows]
     mean, scale = features.mean(axis=0), np.maximum(features.std(axis=0), 1e-6)
@@ -50,7 +50,7 @@ class RatingER(ER):
         super().add(steps)
 
     def refresh(self, itr: int, er_agent: base.ER) -> bool:
-        due = itr >= self.next_rating
+        due = itr >= self.next_rating and len(er_agent.filled_rows()) > 0
         if due:
             self.rate(er_agent)
             self.next_rating = 2 * itr + 100

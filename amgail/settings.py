@@ -61,11 +61,14 @@ class Settings(InfoGailSettings, GailSettings, TunedSettings, Config, RunSetting
         parse_env_kwargs(self.env_kwargs)
         if self.stop_when_solved and self.target_return is None:
             raise InputError("stop_when_solved needs a target_return.")
+        untouched = _presets(self.recipe, self.algorithm)
         for name, reason in self._unused().items():
-            if getattr(self, name) != FIELDS[name].default:
+            if getattr(self, name) != untouched.get(name, FIELDS[name].default):
                 raise InputError(f"{name} {reason}.")
         if self.clones_only and not (self.clone_steps and self.n_train_iters == 1):
             raise InputError(f"algorithm={self.algorithm} needs clone_steps above 0, and runs only iteration 0.")
+        if self.recipe == "tuned" and not (self.policy_al_w or self.reward_weight or self.clone_steps):
+            raise InputError("policy_al_w, reward_weight and clone_steps are all 0, so there is nothing to learn from.")
         if self.recipe == "tuned" and self.quirks and self.algorithm not in GAIL_PRESETS:
             raise InputError("quirks need recipe=upstream.")
 
@@ -90,6 +93,8 @@ class Settings(InfoGailSettings, GailSettings, TunedSettings, Config, RunSetting
             by_algorithm += ["replace_expert_interval"]
         if self.algorithm not in ("amgail", "infogail"):
             by_algorithm += ["reward_weight"]
+        if self.clones_only:
+            by_algorithm += ["p_lr", "batch_size", "do_keep_prob", *_names(TunedSettings)]
         if model_free:
             by_algorithm += ["clone_steps", *_names(TunedSettings), *GAIL_UNUSED]
         by_recipe = []
@@ -121,9 +126,12 @@ def resolve(**given: Any) -> Settings:
     for name in given.keys() - FIELDS.keys():
         raise InputError(f"There is no setting {name}.{suggestion(name, list(FIELDS))}")
     run = RunSettings(**{name: given[name] for name in ("env", "recipe", "algorithm") if name in given})
+    return Settings(**{**task_settings(run.env), **_presets(run.recipe, run.algorithm), **given})
+
+
+def _presets(recipe: str, algorithm: str) -> dict[str, Any]:
     # A recipe is a way of running MGAIL, so the model-free algorithms take nothing from it.
-    recipe = {} if run.algorithm in GAIL_PRESETS else RECIPES[run.recipe]
-    return Settings(**{**task_settings(run.env), **recipe, **ALGORITHMS[run.algorithm], **given})
+    return {**({} if algorithm in GAIL_PRESETS else RECIPES[recipe]), **ALGORITHMS[algorithm]}
 
 
 def suggestion(name: str, known: list[str]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from amgail import ER as adaptive
+from amgail.gail.settings import PRESETS as GAIL_PRESETS
 from amgail.ranking import FILTERED_SHARE, best_episodes
 from amgail.reward_model import MAX_STATE_SIZE, RatingER
 from amgail.settings import Settings
@@ -79,7 +80,7 @@ def build_driver(settings: Settings, er_expert: ER, env: Environment, test_env: 
     from mgail.driver import Driver
     from mgail.mgail import MGAIL
 
-    if settings.algorithm in ("gail", "infogail"):
+    if settings.algorithm in GAIL_PRESETS:
         from amgail.gail.wiring import build_gail_driver
 
         return build_gail_driver(settings, er_expert, env, test_env)

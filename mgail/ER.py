@@ -120,6 +120,9 @@ class ER:
         for episode_id in episode_ids:
             self.scores.pop(episode_id, None)
 
+    def filled_rows(self) -> Array:
+        return np.flatnonzero(self.episode_ids != NO_EPISODE)
+
     def get_state(self, index: int | Array) -> Array:
         """Returns the state after the action of each row."""
         return self.states.take(index % self.count, axis=0)

@@ -9,7 +9,7 @@ import numpy as np
 
 from mgail import checkpoint
 from mgail.episode import Episode
-from mgail.ER import ER, NO_EPISODE
+from mgail.ER import ER
 from mgail.types import Array, Tensor
 
 Buffer = TypeVar("Buffer", bound=ER)
@@ -52,8 +52,8 @@ def load_er(er: Buffer, episodes: Sequence[Episode]) -> Buffer:
 
 def set_er_stats(er: ER, continuous_actions: bool) -> Normalization:
     """Measures the buffer's actions and the states after them. One-hot actions stay as they are."""
-    rows = er.episode_ids != NO_EPISODE
-    states_mean, states_std = _moments(er.states[rows & er.has_state])
+    rows = er.filled_rows()
+    states_mean, states_std = _moments(er.states[rows[er.has_state[rows]]])
     actions_mean, actions_std = _moments(er.actions[rows])
     if not continuous_actions:
         actions_mean, actions_std = np.zeros_like(actions_mean), np.ones_like(actions_std)

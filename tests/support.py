@@ -25,6 +25,7 @@ TINY = {
     "tuned": {
         **_TINY,
         "recipe": "tuned",
+        "batch_size": 10,  # so that a tenth of the critic's batch is a row of the demonstrations
         "clone_steps": 50,
         "fill_steps": 100,
         "prep_time": 5,

@@ -24,7 +24,7 @@ def load(sources: Source | Iterable[Source], env_id: str | None = None) -> Demon
     parts = [(os.fspath(source), _read(source, env_id)) for source in listed]
     unrewarded = [name for name, episodes in parts if episodes[0].rewards is None]
     if 0 < len(unrewarded) < len(parts):
-        logger.warning("There are no rewards in %s, so the whole set counts as having none.", ", ".join(unrewarded))
+        logger.warning("There are no rewards in %s, so only amgail can rank these episodes.", ", ".join(unrewarded))
     return Demonstrations(
         (episode for _, episodes in parts for episode in episodes),
         ((name, len(episodes)) for name, episodes in parts),

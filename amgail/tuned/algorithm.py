@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from amgail.settings import Settings
+from amgail.tuned.anchor import Anchor
 from amgail.tuned.critic import Critic
 from amgail.tuned.networks import DifferenceModel, SmoothDiscriminator, SpreadPolicy
 from mgail import common
@@ -24,7 +25,7 @@ _NO_REAL_BOUND = 100
 class TunedMGAIL(MGAIL):
     """Tests and saves `average`, a running average of the policy's weights."""
 
-    saved = (*MGAIL.saved, "average", "critic")
+    saved = (*MGAIL.saved, "average", "critic", "anchor")
 
     config: Settings
     discriminator: SmoothDiscriminator
@@ -35,8 +36,10 @@ class TunedMGAIL(MGAIL):
         self.average = self.policy.flat.copy()
         self._average_weights = self.policy.unpack(self.average)
         self.critic = Critic(self.env.state_size + self.env.action_size, settings, stream(settings.seed, "critic"))
-        # A critic of the discriminator's score needs the discriminator.
-        self.critic_weight = settings.reward_weight or (settings.imitation_weight if settings.policy_al_w else 0.0)
+        self.anchor = Anchor(er_expert, ranked=settings.algorithm == "amgail")
+        # The discriminator's score is positive, so a critic of it would pay the policy to stay away from a goal.
+        imitates = settings.policy_al_w > 0 and not self.anchor.ends_may_be_goals
+        self.critic_weight = settings.reward_weight or settings.imitation_weight * imitates
         self.learns_spread = settings.learn_spread and self.env.continuous_actions
         if self.env.continuous_actions:
             space: Any = self.env.action_space

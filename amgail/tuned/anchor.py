@@ -4,8 +4,7 @@ import numpy as np
 
 from amgail.ranking import FILTERED_SHARE, best_episodes
 from mgail.episode import End
-from mgail.ER import ER, NO_EPISODE
-from mgail.types import Array
+from mgail.ER import ER
 
 # What is left of the hold when every anchor episode ends in a fall.
 LEAST_HOLD = 0.001
@@ -19,6 +18,7 @@ class Anchor:
     Attributes:
         rows: Of the expert buffer.
         grip: Falls while the agent's episodes beat the anchor's, and rises again while they do not.
+        ends_may_be_goals: Most of its episodes end before the time limit, and nothing shows that to be a failure.
     """
 
     saved = ("grip", "next_episode")
@@ -33,14 +33,20 @@ class Anchor:
     def choose(self) -> None:
         """Call after the expert buffer has changed."""
         er = self.er
-        self.rows: Array = np.flatnonzero(er.episode_ids != NO_EPISODE)
+        self.rows = filled = er.filled_rows()
         if self.ranked:
-            best = best_episodes(er.scores, FILTERED_SHARE * len(self.rows))
-            self.rows = np.flatnonzero(np.isin(er.episode_ids, best))
+            wanted = FILTERED_SHARE * len(filled)
+            best = best_episodes(er.scores, wanted)
             self._return = np.mean([er.scores[episode_id].total for episode_id in best])
+            # If the whole episodes are too few, most of what was shown is in pieces, which have no rank.
+            if sum(er.scores[episode_id].rows for episode_id in best) >= wanted:
+                self.rows = np.flatnonzero(np.isin(er.episode_ids, best))
         ends = er.ends[self.rows]
-        # The power keeps a few long episodes from tying the policy to many that fall.
-        self._unfallen = float(np.mean(ends[ends != End.NONE] != End.FALL)) ** 4
+        self._ended_early = float(np.mean(ends[ends != End.NONE] == End.FALL))
+        self.ends_may_be_goals = self._ended_early > 0.5 and not (self.ranked and _longer_is_better(er))
+
+    def restored(self) -> None:
+        self.choose()
 
     def compare(self, er_agent: ER) -> None:
         """Moves the grip by the agent's episodes that have ended since the last call."""
@@ -52,5 +58,13 @@ class Anchor:
 
     @property
     def hold(self) -> float:
-        """The share of `anchor_weight` that applies. Episodes that end in a fall are not worth staying close to."""
-        return max(self._unfallen * self.grip, LEAST_HOLD)
+        """The share of `anchor_weight` that applies. It is loosened only where rewards show a better way."""
+        if not self.ranked or self.ends_may_be_goals:
+            return self.grip
+        # Falls are not worth staying close to. The power keeps a few long episodes from tying the policy to them.
+        return max((1 - self._ended_early) ** 4 * self.grip, LEAST_HOLD)
+
+
+def _longer_is_better(er: ER) -> bool:
+    totals, lengths = np.array(list(er.scores.values())).T
+    return bool(totals.std() > 0 and lengths.std() > 0 and np.corrcoef(totals, lengths)[0, 1] > 0.5)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from amgail.reward_model import RatingER
 from amgail.tuned.returns import Returns, sample_returns
 from mgail.ER import ER, NO_EPISODE
 from mgail.randomness import Draws
@@ -39,27 +40,28 @@ class Batches(NamedTuple):
 
 
 class Sampler:
-    """Draws the batches. `demos_rated` says whether the demonstrations came with rewards."""
+    """Draws the batches from its own random stream."""
 
     saved = ("draws", "reward_unit")
 
-    def __init__(self, algorithm: "TunedMGAIL", demos_rated: bool) -> None:
+    def __init__(self, algorithm: "TunedMGAIL") -> None:
         self.algorithm = algorithm
         self.draws = Draws(algorithm.config.seed, "batches")
         self.reward_unit = 1.0
         self._demos = None
-        if algorithm.critic_weight and (demos_rated or not algorithm.config.reward_weight):
+        lacks_rewards = algorithm.config.reward_weight and isinstance(algorithm.er_expert, RatingER)
+        if algorithm.critic_weight and not lacks_rewards:
             # The critic needs episodes in order, and learns from the overwritten ones too.
             self._demos = copy.deepcopy(algorithm.er_expert)
             self._demos.rng = self.draws.rng
 
     def measure_rewards(self) -> None:
         er = self.algorithm.er_expert
-        self.reward_unit = float(np.abs(er.rewards[er.episode_ids != NO_EPISODE]).mean()) or 1.0
+        self.reward_unit = float(np.abs(er.rewards[er.filled_rows()]).mean()) or 1.0
 
-    def sample(self, anchor_rows: Array) -> Batches:
+    def sample(self) -> Batches:
         alg, config, rng = self.algorithm, self.algorithm.config, self.draws.rng
-        size, er_agent = config.batch_size, alg.er_agent
+        size, er_agent, anchor_rows = config.batch_size, alg.er_agent, alg.anchor.rows
 
         def anchors(*shape: int) -> Pairs:
             return self._pairs(alg.er_expert, anchor_rows[rng.integers(len(anchor_rows), size=shape)])

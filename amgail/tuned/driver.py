@@ -5,12 +5,10 @@ import numpy as np
 from amgail.reward_model import RatingER
 from amgail.settings import Settings
 from amgail.tuned.algorithm import TunedMGAIL
-from amgail.tuned.anchor import Anchor
 from amgail.tuned.batches import Sampler
 from amgail.tuned.update import Update
 from mgail.driver import Driver
 from mgail.environment import Environment
-from mgail.ER import NO_EPISODE
 from mgail.mgail import Rollouts
 from mgail.types import Array
 
@@ -20,15 +18,15 @@ HELD_SLOWDOWN = 3
 
 
 class TunedDriver(Driver):
-    saved = (*Driver.saved, "anchor", "sampler")
+    saved = (*Driver.saved, "sampler")
 
     config: Settings
     algorithm: TunedMGAIL
 
     def __init__(self, algorithm: TunedMGAIL, test_env: Environment) -> None:
         super().__init__(algorithm, test_env)
-        self.anchor = Anchor(algorithm.er_expert, ranked=self.config.algorithm == "amgail")
-        self.sampler = Sampler(algorithm, demos_rated=not isinstance(algorithm.er_expert, RatingER))
+        self.anchor = algorithm.anchor
+        self.sampler = Sampler(algorithm)
         self.update = Update(algorithm)
 
     @property
@@ -40,7 +38,10 @@ class TunedDriver(Driver):
         if self.itr == 0:
             self._prepare()
             return
+        diverged = self.env.diverged
         rollouts = self.roll_out()
+        if self.env.diverged > diverged:
+            rollouts = self._fill(rollouts)
         if self.itr % min(int(self._settling), LONGEST_GAP) == 0:
             # A firmly held policy has little to gain from large steps, and much to lose.
             self._learn(rollouts, config.p_lr / self._settling / (1 + HELD_SLOWDOWN * self._hold))
@@ -61,15 +62,14 @@ class TunedDriver(Driver):
     def _prepare(self) -> None:
         """Clones, explores a little, and takes `prep_time` updates without new steps."""
         config, alg, er_expert = self.config, self.algorithm, self.algorithm.er_expert
-        unrated = isinstance(er_expert, RatingER)
-        self._clone(np.flatnonzero(er_expert.episode_ids != NO_EPISODE) if unrated else self.anchor.rows)
-        rollouts = self.roll_out()
-        while self.env.steps < config.fill_steps:
-            rollouts = self.roll_out()
         if isinstance(er_expert, RatingER):
+            # The best fifth is not known until some steps have taught the reward model.
+            self._clone(er_expert.filled_rows())
+            self._fill(self.roll_out())
             er_expert.rate(alg.er_agent)
             self.anchor.choose()
-            self._clone(self.anchor.rows)
+        self._clone(self.anchor.rows)
+        rollouts = self._fill(self.roll_out())
         if config.reward_weight:
             self.sampler.measure_rewards()
         for _ in range(config.prep_time):
@@ -77,17 +77,21 @@ class TunedDriver(Driver):
             self._learn(rollouts, 0.0 if config.clone_steps else config.p_lr)
         alg.follow_policy(1.0)
 
+    def _fill(self, rollouts: Rollouts) -> Rollouts:
+        """Plays on until `fill_steps` are stored, which a dropped episode's are not. Returns the latest rollouts."""
+        er_agent = self.algorithm.er_agent
+        while len(er_agent.filled_rows()) < min(self.config.fill_steps, er_agent.memory_size):
+            rollouts = self.roll_out()
+        return rollouts
+
     def _clone(self, rows: Array) -> None:
         if self.config.clone_steps:
             self.update_stats("cloning", "loss", self.update.cloner.clone(rows, self.config.clone_steps))
 
     def _learn(self, rollouts: Rollouts, lr: float) -> None:
         anchor_weight = self.config.anchor_weight * self._hold / self._settling
-        batches = self.sampler.sample(self.anchor.rows)
+        batches = self.sampler.sample()
         losses = self.update.run(rollouts, batches, np.float32(lr), np.float32(anchor_weight))
         for module, loss in zip(("forward_model", "discriminator", "policy", "critic"), losses, strict=True):
             self.update_stats(module, "loss", loss)
         self.stats["anchor_weight"] = anchor_weight
-
-    def restored(self) -> None:
-        self.anchor.choose()

@@ -6,8 +6,12 @@ from mgail.episode import End, Episode
 from mgail.ER import ER
 
 
-def buffer(totals, end=End.TIME_LIMIT):
-    episodes = [Episode(np.zeros((3, 1)), np.zeros((2, 1)), [total, 0], end) for total in totals]
+def episode(total, end=End.TIME_LIMIT, length=2):
+    return Episode(np.zeros((length + 1, 1)), np.zeros((length, 1)), np.full(length, total / length), end)
+
+
+def buffer(totals, *more):
+    episodes = [*map(episode, totals), *more]
     return common.load_er(ER(100, 1, 1, 0, np.random.default_rng(0)), episodes)
 
 
@@ -18,8 +22,19 @@ def test_rewards_choose_the_best_fifth_only_if_they_may_rank():
 
 
 def test_episodes_that_fall_are_hardly_held_to():
-    assert Anchor(buffer([5], End.FALL), ranked=True).hold == LEAST_HOLD
+    falls = buffer([], episode(2, End.FALL, 2), episode(9, End.FALL, 9))
+    assert Anchor(falls, ranked=True).hold == LEAST_HOLD
     assert Anchor(buffer([5]), ranked=True).hold == 1
+    assert Anchor(falls, ranked=False).hold == 1, "without rewards, nothing shows that they are falls"
+
+
+def test_episodes_that_do_better_by_ending_sooner_have_reached_a_goal():
+    anchor = Anchor(buffer([], episode(-5, End.FALL, 5), episode(-9, End.FALL, 9)), ranked=True)
+    assert (anchor.ends_may_be_goals, anchor.hold) == (True, 1)
+
+
+def test_a_long_piece_is_not_left_out_for_one_short_episode():
+    assert len(Anchor(buffer([5], episode(0, End.CUT, 50)), ranked=True).rows) == 52
 
 
 def test_the_hold_loosens_while_the_agent_does_better_and_each_episode_counts_once():

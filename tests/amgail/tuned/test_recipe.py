@@ -1,10 +1,12 @@
 import dataclasses
+import itertools
 import statistics
 
 import gymnasium
 import numpy as np
 import pytest
 
+import amgail
 from amgail.demos import Demonstrations
 from amgail.settings import resolve
 from amgail.training import train
@@ -43,6 +45,43 @@ def test_the_gradient_sees_the_bounded_actions_that_the_simulator_got_and_a_spre
     np.testing.assert_allclose(algorithm.normalization.raw_actions(sampled.numpy())[rollouts.taken], stored, atol=1e-4)
     assert np.abs(algorithm.er_agent.actions).max() == 3
     assert algorithm.er_agent.count == driver.env.steps, "every step is stored and counted"
+
+
+def test_it_learns_to_balance_without_rewards_or_cloning():
+    small = {"fm_size": 32, "d_size": (32, 32), "p_size": (32, 32), "critic_size": 32, "n_steps_train": 2}
+    settings = resolve(env=PENDULUM, recipe="tuned", algorithm="mgail", clone_steps=0, max_env_steps=6000, **small)
+    assert train(settings, demonstrations=short_demos(tier="tier1", steps=3000)).summary["best_return"] > 500
+
+
+def test_rewards_lift_it_above_demonstrations_that_have_none():
+    settings = resolve(env="Pendulum-v1", **{**TINY["tuned"], "p_size": (32, 32), "critic_size": 32, "batch_size": 64})
+    settings = dataclasses.replace(settings, n_train_iters=2001, test_interval=500, anchor_weight=0, gamma=0.98)
+    idle = amgail.record(lambda _: [0.0], episodes=3, env="Pendulum-v1")
+    unrated = Demonstrations([dataclasses.replace(each, rewards=None) for each in idle.episodes])
+    summary = train(settings, demonstrations=unrated).summary
+    assert summary["best_return"] > -500 > max(each.total_reward for each in idle.episodes)
+    assert summary["promotions"] > 0
+
+
+def test_a_goal_that_ends_the_episode_switches_the_imitation_critic_off():
+    env = "MountainCarContinuous-v0"
+    swinging = amgail.record(lambda state: [0.8 if state[1] > 0 else -0.8], episodes=3, env=env)
+    assert build_driver(swinging, env=env, **TINY["tuned"], algorithm="mgail").algorithm.critic_weight == 0
+    balancing = short_demos(tier="tier1")
+    assert build_driver(balancing, **TINY["tuned"], algorithm="mgail").algorithm.critic_weight > 0
+
+
+def test_a_divergence_that_empties_the_buffer_is_dropped_and_made_up_for():
+    steps = itertools.count(1)
+    result = train(
+        resolve(**TINY["tuned"]),
+        demonstrations=amgail.record(lambda _: [0.0], episodes=1, env="Pendulum-v1"),
+        env_factory=lambda: gymnasium.wrappers.TransformReward(
+            gymnasium.make("Pendulum-v1"), lambda reward: np.nan if next(steps) == 99 else reward
+        ),
+    )
+    assert result.summary["diverged_episodes"] == 1
+    assert result.tests[0].env_steps >= 99 + TINY["tuned"]["fill_steps"]
 
 
 @pytest.mark.slow
