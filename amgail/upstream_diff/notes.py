@@ -25,7 +25,7 @@ JOBS = {
     ),
     "driver.py:Driver.train_policy": Job(
         "The rollouts are played first, and differentiated together afterwards.",
-        ("driver.py:Driver.roll_out", "driver.py:Driver.rollout_start", "mgail.py:MGAIL.train_policy"),
+        ("driver.py:Driver.roll_out", "mgail.py:MGAIL.train_policy"),
     ),
     "driver.py:Driver.collect_experience": Job(
         "Upstream builds action_test as a tensor in MGAIL.__init__.",
