@@ -49,6 +49,7 @@ def test_amgail_with_nothing_to_promote_is_mgail():
 
 
 @pytest.mark.slow
-def test_the_faithful_recipe_solves_the_pendulum_as_fast_as_the_paper():
-    runs = (resolve(env=PENDULUM, demos=("tier1",), seed=seed, stop_when_solved=True) for seed in range(5))
+def test_the_faithful_recipe_solves_the_pendulum():
+    # The paper's 20 runs. One takes 1600 to 6600 iterations, so a median of five swings to either side of the bound.
+    runs = (resolve(env=PENDULUM, demos=("tier1",), seed=seed, stop_when_solved=True) for seed in range(20))
     assert statistics.median(train(each).summary["solved_iteration"] or np.inf for each in runs) <= 3500
