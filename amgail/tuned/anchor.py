@@ -21,13 +21,14 @@ class Anchor:
         ends_may_be_goals: Most of its episodes end before the time limit, and nothing shows that to be a failure.
     """
 
-    saved = ("grip", "next_episode")
+    saved = ("grip", "next_episode", "started_firm", "agent_has_fallen")
 
     def __init__(self, er_expert: ER, ranked: bool) -> None:
         self.er = er_expert
         self.ranked = ranked
         self.grip = 1.0
         self.next_episode = 0
+        self.started_firm = self.agent_has_fallen = False
         self.choose()
 
     def choose(self) -> None:
@@ -54,6 +55,7 @@ class Anchor:
             if self.ranked and episode_id in er_agent.scores:
                 factor = LOOSEN if er_agent.scores[episode_id].total > self._return else TIGHTEN
                 self.grip = min(max(self.grip * factor, LEAST_GRIP), 1.0)
+                self.agent_has_fallen = self.agent_has_fallen or bool((er_agent.ends == End.FALL).any())
         self.next_episode = er_agent.next_id
 
     @property
@@ -63,6 +65,15 @@ class Anchor:
             return self.grip
         # Falls are not worth staying close to. The power keeps a few long episodes from tying the policy to them.
         return max((1 - self._ended_early) ** 4 * self.grip, LEAST_HOLD)
+
+    @property
+    def trust(self) -> float:
+        """The share of `reward_weight` that applies.
+
+        Where the agent can fall and the demonstrations do not, a young critic's advice trips a clone that was sound.
+        So there it must earn its weight, by episodes that beat the anchor.
+        """
+        return LEAST_GRIP / self.grip if self.started_firm and self.agent_has_fallen else 1.0
 
 
 def _longer_is_better(er: ER) -> bool:

@@ -69,6 +69,7 @@ class TunedDriver(Driver):
             er_expert.rate(alg.er_agent)
             self.anchor.choose()
         self._clone(self.anchor.rows)
+        self.anchor.started_firm = self._hold == 1
         rollouts = self._fill(self.roll_out())
         if config.reward_weight:
             self.sampler.measure_rewards()
@@ -90,8 +91,8 @@ class TunedDriver(Driver):
 
     def _learn(self, rollouts: Rollouts, lr: float) -> None:
         anchor_weight = self.config.anchor_weight * self._hold / self._settling
-        batches = self.sampler.sample()
-        losses = self.update.run(rollouts, batches, np.float32(lr), np.float32(anchor_weight))
+        factors = np.array([lr, anchor_weight, self.anchor.trust], np.float32)
+        losses = self.update.run(rollouts, self.sampler.sample(), *factors)
         for module, loss in zip(("forward_model", "discriminator", "policy", "critic"), losses, strict=True):
             self.update_stats(module, "loss", loss)
         self.stats["anchor_weight"] = anchor_weight

@@ -31,9 +31,10 @@ class Update:
         self.cloner = Cloner(algorithm)
 
     @compiled
-    def run(self, rollouts: Rollouts, batches: Batches, lr: Tensor, anchor_weight: Tensor) -> Tensor:
+    def run(self, rollouts: Rollouts, batches: Batches, lr: Tensor, anchor_weight: Tensor, trust: Tensor) -> Tensor:
         """Returns the losses of the forward model, the discriminator, the policy (adversarial) and the critic."""
         alg, policy = self.algorithm, self.algorithm.policy
+        critic_weight = alg.critic_weight * (trust if self.config.reward_weight else 1.0)
         losses, adversarial_gradient = [0.0, 0.0, 0.0], 0.0
         if self.config.policy_al_w:
             losses, adversarial_gradient = self._adversarial_update(rollouts, batches)
@@ -48,9 +49,7 @@ class Update:
                     total += anchor_weight * self.cloner.loss(weights, anchor_states, anchor_actions)
                 if returns:
                     actions = alg.sample_action(weights, states, None, noise[0])
-                    total -= alg.critic_weight * tf.reduce_mean(
-                        alg.critic.forward(alg.critic.unpack(), states, actions)
-                    )
+                    total -= critic_weight * tf.reduce_mean(alg.critic.forward(alg.critic.unpack(), states, actions))
                 return total
 
             policy.apply(policy.gradient(loss, policy.parameters.read_value())[1] + adversarial_gradient, lr)

@@ -42,3 +42,14 @@ def test_the_hold_loosens_while_the_agent_does_better_and_each_episode_counts_on
     for _ in range(2):
         anchor.compare(agent)
         assert anchor.hold == 0.5 * 0.5 * 1.25
+
+
+def test_where_only_the_agent_falls_the_critic_must_earn_its_weight():
+    anchor = Anchor(buffer([5]), ranked=True)
+    anchor.started_firm = True
+    agent, trust = buffer([]), []
+    for played in [episode(4), episode(1, End.FALL), episode(6)]:
+        agent.add(played)
+        anchor.compare(agent)
+        trust.append(anchor.trust)
+    assert trust == [1, 0.03, 0.06]
