@@ -51,8 +51,8 @@ def time_cycles(env_id: str, cycles: int) -> Timing:
     """Times AMGAIL on tier 1. The policy is cloned and barely moves, so that rollouts run their full length."""
     settings = resolve(env=env_id, er_agent_size=10_000, prep_time=CYCLE, p_lr=1e-9, do_keep_prob=0.99)
     # Even a cloned Hopper trips over upstream's stale start states.
-    upright = {"terminate_when_unhealthy": False} if env_id.startswith("Hopper") else {}
-    env = TapedEnvironment(make_gym(env_id, **upright), settings.seed)
+    upright = '{"terminate_when_unhealthy": false}' if env_id.startswith("Hopper") else "{}"
+    env = TapedEnvironment(make_gym(env_id, upright), settings.seed)
     env.tape = []
     episodes = demos.fit(demos.load(["tier1"], env_id), env, clip_actions=False)
     driver = wiring.build_driver(settings, wiring.expert_buffer(settings, episodes, env), env, env)
