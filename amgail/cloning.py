@@ -33,10 +33,7 @@ class Cloner:
         # Every call has one shape, so the last is padded with updates of rate zero.
         for call_rates in np.pad(rates, (0, -steps % UPDATES_PER_CALL)).reshape(-1, UPDATES_PER_CALL):
             drawn = er.rng.choice(rows, (UPDATES_PER_CALL, BATCH_SIZE))
-            states, actions = (
-                alg.normalization.states(er.prestates[drawn]),
-                alg.normalization.actions(er.actions[drawn]),
-            )
+            states, actions = alg.normalization.pairs(er, drawn)
             loss = self._update(states, actions, call_rates)
         alg.policy.refresh_arrays()
         return float(loss)

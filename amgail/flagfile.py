@@ -4,10 +4,9 @@ import dataclasses
 import json
 import os
 from pathlib import Path
-from typing import Any
 
-from amgail.demonstrators.tiers import TIERS
-from amgail.settings import FIELDS, Settings, from_text, parse_env_kwargs, to_text
+from amgail.demonstrators import TIERS
+from amgail.settings import Settings, from_text, parse_env_kwargs, to_text
 from mgail.errors import InputError
 
 
@@ -41,19 +40,3 @@ def dumps(settings: Settings) -> str:
 
 def _as_absl_reads(text: str) -> str:
     return text.encode(errors="replace").decode().replace("\r", "\n").split("\n")[0].rstrip()
-
-
-def read(path: Path) -> dict[str, Any]:
-    """Returns keyword arguments for `resolve` from a file that `dumps` wrote, and that may have been edited."""
-    try:
-        lines = [line.strip() for line in path.read_text(encoding="utf-8").split("\n")]
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"Cannot read {path}: {error}.") from error
-    given = {}
-    for line in lines:
-        if line and not line.startswith(("#", "//")):
-            name, equals, text = line.removeprefix("--").partition("=")
-            if name not in FIELDS or not equals:
-                raise InputError(f"{path} has the line {line!r}; expected --name=value, with a setting's name.")
-            given[name] = from_text(name, text)
-    return given

@@ -15,7 +15,7 @@ import filelock
 from amgail import flagfile
 from amgail.checkpoints import Checkpoints
 from amgail.history import Measurement
-from amgail.settings import Settings
+from amgail.settings import Settings, read_flagfile
 from mgail.errors import InputError
 from mgail.files import PARTIAL_SUFFIX, write_text, writing
 
@@ -31,7 +31,7 @@ def stored_settings(run_dir: str | os.PathLike[str]) -> dict[str, Any]:
     path = RunFolder(run_dir).path
     if not os.path.lexists(path / FLAGFILE):
         raise InputError(f"There is no run to resume in {path}: it has no {FLAGFILE}.")
-    return flagfile.read(path / FLAGFILE)
+    return read_flagfile(path / FLAGFILE)
 
 
 class RunFolder:

@@ -8,6 +8,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import resources
+from importlib.resources.abc import Traversable
 from typing import Any
 
 from amgail.gail.settings import PRESETS as GAIL_PRESETS
@@ -142,9 +143,24 @@ def task_settings(env_id: str) -> dict[str, Any]:
     """Returns the threshold, test interval and budget in `flags/<env_id>.cfg`, if that exists."""
     for flagfile in resources.files("amgail.flags").iterdir():
         if flagfile.name == f"{env_id}.cfg":
-            pairs = (line[2:].split("=") for line in flagfile.read_text().splitlines() if line.startswith("--"))
-            return {name: from_text(name, text) for name, text in pairs}
+            return read_flagfile(flagfile)
     return {}
+
+
+def read_flagfile(path: Traversable) -> dict[str, Any]:
+    """Returns keyword arguments for `resolve` from a task's or a run's flagfile, which may have been edited."""
+    try:
+        lines = [line.strip() for line in path.read_text(encoding="utf-8").split("\n")]
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"Cannot read {path}: {error}.") from error
+    given = {}
+    for line in lines:
+        if line and not line.startswith(("#", "//")):
+            name, equals, text = line.removeprefix("--").partition("=")
+            if name not in FIELDS or not equals:
+                raise InputError(f"{path} has the line {line!r}; expected --name=value, with a setting's name.")
+            given[name] = from_text(name, text)
+    return given
 
 
 def from_text(name: str, text: str) -> Any:

@@ -34,6 +34,10 @@ class Normalization:
     def actions(self, raw: Tensor) -> Tensor:
         return normalize(raw, self.actions_mean, self.actions_std)
 
+    def pairs(self, er: ER, rows: Array) -> tuple[Array, Array]:
+        """Returns the normalised states and actions of a buffer's rows, which may have any shape."""
+        return self.states(er.prestates.take(rows, 0)), self.actions(er.actions.take(rows, 0))
+
     def raw_actions(self, normalized: Tensor) -> Tensor:
         return denormalize(normalized, self.actions_mean, self.actions_std)
 

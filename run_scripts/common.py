@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import Any
 
 from absl import flags
@@ -13,11 +13,9 @@ from mgail.errors import InputError, TrainingError
 from mgail.setting import kinds
 
 
-def define_settings(values: flags.FlagValues, leave_out: Collection[str] = ()) -> None:
+def define_settings(values: flags.FlagValues) -> None:
     """Defines a flag for each field of `Settings`."""
     for name, field in settings.FIELDS.items():
-        if name in leave_out:
-            continue
         choices = field.metadata["choices"]
         text = field.metadata["help"] + (f" One of {', '.join(choices)}." if choices else "")
         if kinds(settings.Settings)[name].item is bool:

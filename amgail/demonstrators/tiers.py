@@ -17,7 +17,6 @@ from mgail.episode import Episode
 from mgail.errors import InputError
 from mgail.randomness import stream
 
-TIERS = ("tier1", "tier2", "tier3")
 TIER_STEPS = 50_000
 # A tier is the same data whatever the run's seed.
 RECORDING_SEED = 0

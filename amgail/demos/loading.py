@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeAlias
 
+from amgail.demonstrators import TIERS
 from amgail.demos import cache, reading
 from amgail.demos.demonstrations import Demonstrations
 from mgail.episode import Episode
@@ -32,7 +33,7 @@ def load(sources: Source | Iterable[Source], env_id: str | None = None) -> Demon
 
 
 def _read(source: Source, env_id: str | None) -> list[Episode]:
-    if source not in ("tier1", "tier2", "tier3"):
+    if source not in TIERS:
         return reading.read(Path(source))
     if env_id is None:
         raise InputError(f"{source} is recorded in an environment, so name one, as in --env=Hopper-v5.")

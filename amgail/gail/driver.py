@@ -59,7 +59,7 @@ class GailDriver(Driver):
         """Draws an iteration's batches: row numbers [U, B], and their normalised states and actions."""
         updates, scale = self.config.gail_d_updates, self.algorithm.normalization
         rows = er.sample_rows(updates * self.config.batch_size).reshape(updates, -1)
-        return rows, scale.states(er.prestates[rows]), scale.actions(er.actions[rows])
+        return rows, *scale.pairs(er, rows)
 
     def train_discriminator(self) -> None:
         alg = self.algorithm

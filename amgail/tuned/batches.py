@@ -87,8 +87,7 @@ class Sampler:
         )
 
     def _pairs(self, er: ER, rows: Array) -> Pairs:
-        scale = self.algorithm.normalization
-        return Pairs(scale.states(er.prestates.take(rows, 0)), scale.actions(er.actions.take(rows, 0)))
+        return Pairs(*self.algorithm.normalization.pairs(er, rows))
 
     def _transitions(self, size: int) -> tuple[Array, Array, Array]:
         alg = self.algorithm

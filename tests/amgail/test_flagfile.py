@@ -6,7 +6,7 @@ from absl import flags
 
 from amgail import flagfile
 from amgail.run_scripts import common
-from amgail.settings import ALGORITHMS, RECIPES, resolve
+from amgail.settings import ALGORITHMS, RECIPES, read_flagfile, resolve
 from mgail.errors import InputError
 from mgail.files import write_text
 
@@ -17,7 +17,7 @@ def assert_reruns(settings, path):
     common.define_settings(values)
     values(["train", f"--flagfile={path}"])
     assert resolve(**common.given_settings(values)) == settings
-    assert resolve(**flagfile.read(path)) == settings
+    assert resolve(**read_flagfile(path)) == settings
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
@@ -57,7 +57,7 @@ def test_a_name_that_absl_would_misread_is_refused(name):
 def test_an_edited_file_may_have_comments_but_only_settings(tmp_path):
     path = tmp_path / "flags.cfg"
     path.write_text("# longer\n\n--n_train_iters=7 \n")
-    assert flagfile.read(path) == {"n_train_iters": 7}
+    assert read_flagfile(path) == {"n_train_iters": 7}
     path.write_text("--sede=1\n")
     with pytest.raises(InputError, match="--sede=1"):
-        flagfile.read(path)
+        read_flagfile(path)
