@@ -1,27 +1,34 @@
-"""Times training against the same steps in the bare simulator. Run it on a quiet machine.
+"""Times each feature, on a small and a large input. Run it on a quiet machine.
 
 amgail benchmark
+amgail benchmark --parts=readers,iterations --sizes=small
+
+The large input is a million steps of Ant. It takes about 8 GB of memory and 8 GB of temporary files.
 """
 
-import resource
+import json
 
 from absl import flags
 
+from amgail.benchmark import ON_INPUTS, ON_TASKS, SIZES
 from amgail.run_scripts import common
 
 FLAGS = flags.FlagValues()
-flags.DEFINE_list("envs", "InvertedPendulum-v5,HalfCheetah-v5,Hopper-v5", "Tasks that have tiers.", FLAGS)
-flags.DEFINE_integer("cycles", 7, "Cycles of 200 iterations to time.", lower_bound=1, flag_values=FLAGS)
+flags.DEFINE_list("parts", [*ON_TASKS, *ON_INPUTS], "What to time.", FLAGS)
+flags.DEFINE_list("sizes", list(SIZES), f"The inputs for {', '.join(ON_INPUTS)}.", FLAGS)
+flags.DEFINE_bool("json", False, "Print a JSON object on each line.", FLAGS)
 
 
 def main() -> None:
-    from amgail.benchmark.cycles import time_cycles
+    from amgail.benchmark.running import benchmark
 
-    print(f"{'Median cycle':<22}{'Steps':>7}{'Training':>11}{'Simulator':>11}{'Ratio':>7}")
-    for env_id in FLAGS.envs:
-        steps, training, simulator, ratio = time_cycles(env_id, FLAGS.cycles)
-        print(f"{env_id:<22}{steps:>7.0f}{training:>9.3f} s{simulator:>9.3f} s{ratio:>7.2f}", flush=True)
-    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
+    for timing in benchmark(FLAGS.parts, FLAGS.sizes):
+        if FLAGS.json:
+            print(json.dumps({**timing._asdict(), "ratio": timing.ratio}), flush=True)
+            continue
+        time = f"{timing.seconds:.2f} s " if timing.seconds >= 0.1 else f"{1000 * timing.seconds:.2f} ms"
+        ratio = f"  {timing.ratio:.2f} × {timing.baseline}" if timing.ratio else ""
+        print(f"{timing.feature:<42}{timing.input:<36}{time:>9}{ratio}", flush=True)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ COMMANDS = {
     "sweep": ("sweep", "Run every combination of some settings"),
     "report": ("report", "Turn a sweep into tables, pictures and a page"),
     "diff_upstream": ("diff_upstream", "Show upstream's functions and settings beside ours"),
-    "benchmark": ("benchmark", "Time training against the bare simulator"),
+    "benchmark": ("benchmark", "Time each feature, and training against the bare simulator"),
 }
 
 

@@ -1,18 +1,69 @@
-import numpy as np
+import json
 
-from amgail.benchmark.cycles import TapedEnvironment
-from amgail.environments import make_gym
+import numpy as np
+import pytest
+
+from amgail.benchmark import SIZES
+from amgail.benchmark.inputs import Input
+from amgail.benchmark.running import benchmark
+from amgail.benchmark.tape import Tape
+from amgail.benchmark.timing import PROGRAM, run
+from amgail.benchmark.writers import WRITERS
+from amgail.demos import load
+from amgail.run_scripts import benchmark as program
+from amgail.run_scripts import common
+from mgail.environment import Environment
+from mgail.errors import InputError, TrainingError
 
 
 def test_the_bare_simulator_replays_the_very_same_steps():
-    env = TapedEnvironment(make_gym("Hopper-v5"), seed=0)
-    env.tape = []
-    for pose in (None, np.linspace(1, 0, env.pose_size, dtype=np.float32)):
+    tape = Tape("Hopper-v5")
+    env = Environment(tape.make(), seed=0)
+    ((twin, calls),) = tape.twins
+    for pose, count in (None, 6), (np.linspace(1, 0, env.pose_size, dtype=np.float32), 7):
         env.reset(pose)
         for _ in range(5):
             env.step(np.full(3, 0.5, np.float32))
-    reached = env.gym.unwrapped.state_vector()
-    env.gym.reset(seed=1)
-    env.replay_seconds()
-    np.testing.assert_array_equal(env.gym.unwrapped.state_vector(), reached)
-    assert [len(actions) for _, _, actions in env.tape] == [5, 5]
+        assert len(calls) == count
+        tape.replay()
+        np.testing.assert_array_equal(twin.state_vector(), env.gym.unwrapped.state_vector())
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_format_holds_the_same_episodes(name, tmp_path):
+    given = Input(*SIZES["small"], tmp_path).demonstrations
+    found = load(WRITERS[name](given, tmp_path))
+    assert [(each.length, each.total_reward, each.whole) for each in found.episodes] == [
+        (each.length, each.total_reward, True) for each in given.episodes
+    ]
+    np.testing.assert_array_equal(found.episodes[-1].actions[-1], given.episodes[-1].actions[-1])
+
+
+def test_a_command_that_fails_gives_no_time():
+    with pytest.raises(TrainingError, match="no such file"):
+        run(*PROGRAM, "inspect", "--demos=missing.npz")
+
+
+@pytest.mark.parametrize(("parts", "sizes"), [(["reader"], ["small"]), (["readers"], ["huge"]), ([], ["small"])])
+def test_unknown_parts_and_sizes_are_refused(parts, sizes):
+    with pytest.raises(InputError, match="must be some of"):
+        next(benchmark(parts, sizes))
+
+
+def test_the_command_prints_the_chosen_part(capsys):
+    common.run(program.main, program.FLAGS, ["benchmark", "--parts=promotion", "--sizes=small", "--json"])
+    row = json.loads(capsys.readouterr().out)
+    assert (row["feature"], row["input"]) == ("a promotion", "InvertedPendulum-v5, 1,000 steps")
+
+
+@pytest.mark.slow
+def test_every_part_gives_its_figures():
+    parts = program.FLAGS["parts"].default
+    features = {timing.feature for timing in benchmark(parts, ["small"])}
+    assert features >= {
+        "amgail --help",
+        "amgail report",
+        "a checkpoint",
+        "an iteration, infogail",
+        "amgail export, ONNX",
+    }

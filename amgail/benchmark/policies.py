@@ -1,0 +1,58 @@
+"""Timing what users do with a trained policy."""
+
+import functools
+import itertools
+from collections.abc import Iterator
+
+from amgail import api
+from amgail.benchmark.inputs import Input
+from amgail.benchmark.tape import SIMULATOR, Tape
+from amgail.benchmark.timing import (
+    MOST_REPEATS,
+    PROGRAM,
+    Timing,
+    command_seconds,
+    median_by_ratio,
+    median_seconds,
+    run,
+    seconds_of,
+)
+from amgail.demonstrators.tiers import BANDS
+from amgail.evaluation import evaluate
+from amgail.policy import Policy
+from amgail.settings import RECIPES
+
+EPISODES = 10
+
+
+def acting() -> Iterator[Timing]:
+    """Each recipe has its own size of policy."""
+    for env_id, recipe in itertools.product(BANDS, RECIPES):
+        policy = api.train(env_id, "tier1", algorithm="bc", recipe=recipe).policy
+        yield _evaluation(policy, env_id, f"{env_id}, {recipe} clone")
+
+
+def policies(given: Input) -> Iterator[Timing]:
+    policy, flag = Policy.load(given.run_dir), f"--policy={given.run_dir}"
+    yield _evaluation(policy, given.env, given.env)
+    yield Timing("amgail evaluate", given.env, command_seconds("evaluate", flag))
+    recording = "record", flag, f"--out={given.folder / 'recorded.npz'}", "--overwrite"
+    yield Timing("amgail record", given.env, command_seconds(*recording))
+    numbers = itertools.count()
+
+    def export(suffix: str) -> None:
+        run(*PROGRAM, "export", flag, f"--out={given.folder / f'exported{next(numbers)}{suffix}'}")
+
+    for kind, suffix in ("ONNX", ".onnx"), ("SavedModel", ""):
+        yield Timing(f"amgail export, {kind}", given.env, median_seconds(functools.partial(export, suffix)))
+
+
+def _evaluation(policy: Policy, env_id: str, label: str) -> Timing:
+    """Making the environment is left out of both sides."""
+    timings = []
+    for _ in range(MOST_REPEATS):
+        tape = Tape(env_id)
+        made = iter([tape.make()])
+        timings.append((seconds_of(functools.partial(evaluate, policy, EPISODES, env=made.__next__)), tape.replay()))
+    seconds, simulator = median_by_ratio(timings)
+    return Timing(f"evaluate(), {EPISODES} episodes", label, seconds, SIMULATOR, simulator)

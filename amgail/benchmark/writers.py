@@ -1,0 +1,172 @@
+"""Writing whole episodes in each format that we read. Each function fills a folder, and returns what to read."""
+
+import functools
+import json
+import pickle
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+import pyarrow
+from gymnasium.spaces import Box
+from minari.data_collector import EpisodeBuffer
+from minari.dataset.minari_storage import MinariStorage
+
+from amgail.demos import Demonstrations
+from mgail.episode import End, Episode
+from mgail.types import Array
+
+
+def _ends(episode: Episode, *kinds: End) -> Array:
+    return np.append(np.zeros(episode.length - 1, bool), episode.end in kinds)
+
+
+def _flat(given: Demonstrations) -> dict[str, Any]:
+    columns: dict[str, Callable[[Episode], Any]] = {
+        "observations": lambda each: each.observations[:-1],
+        "actions": lambda each: each.actions,
+        "rewards": lambda each: each.rewards,
+        "terminals": lambda each: _ends(each, End.FALL),
+        "timeouts": lambda each: _ends(each, End.TIME_LIMIT),
+    }
+    return {name: np.concatenate([column(each) for each in given.episodes]) for name, column in columns.items()}
+
+
+def _npz(folder: Path, **arrays: Any) -> Path:
+    np.savez(folder / "demos.npz", **arrays)
+    return folder / "demos.npz"
+
+
+def _pickle(folder: Path, content: object) -> Path:
+    with (folder / "demos.pkl").open("wb") as file:
+        pickle.dump(content, file)
+    return folder / "demos.pkl"
+
+
+def _hdf5(folder: Path, **arrays: Any) -> Path:
+    with h5py.File(folder / "demos.hdf5", "w") as file:
+        file.update(arrays)
+    return folder / "demos.hdf5"
+
+
+def _ours(given: Demonstrations, folder: Path) -> Path:
+    given.save(folder / "demos.npz")
+    return folder / "demos.npz"
+
+
+def _stable_baselines(given: Demonstrations, folder: Path) -> Path:
+    flat = _flat(given)
+    starts = np.roll(flat["terminals"] | flat["timeouts"], 1)
+    return _npz(
+        folder, obs=flat["observations"], actions=flat["actions"], rewards=flat["rewards"], episode_starts=starts
+    )
+
+
+def _imitation_npz(given: Demonstrations, folder: Path) -> Path:
+    flat, observations = _flat(given), np.concatenate([each.observations for each in given.episodes])
+    indices = np.cumsum([each.length for each in given.episodes])[:-1]
+    return _npz(folder, obs=observations, acts=flat["actions"], rews=flat["rewards"], indices=indices)
+
+
+def _imitation_arrow(given: Demonstrations, folder: Path) -> Path:
+    def nested(tables: list[Any]) -> Any:
+        rows = np.concatenate(tables)
+        values = pyarrow.FixedSizeListArray.from_arrays(rows.ravel(), rows.shape[1]) if rows.ndim == 2 else rows
+        return pyarrow.ListArray.from_arrays(np.cumsum([0, *map(len, tables)]), values)
+
+    names = {"obs": "observations", "acts": "actions", "rews": "rewards"}
+    table = pyarrow.table(
+        {key: nested([getattr(each, name) for each in given.episodes]) for key, name in names.items()}
+    )
+    with pyarrow.ipc.new_stream(folder / "data.arrow", table.schema) as stream:
+        stream.write_table(table, max_chunksize=1000)
+    (folder / "state.json").write_text(json.dumps({"_data_files": [{"filename": "data.arrow"}]}))
+    return folder
+
+
+def _cs285(given: Demonstrations, folder: Path) -> Path:
+    paths = [
+        {
+            "observation": each.observations[:-1],
+            "action": each.actions,
+            "reward": each.rewards,
+            "next_observation": each.observations[1:],
+            "terminal": _ends(each, End.FALL, End.TIME_LIMIT),
+        }
+        for each in given.episodes
+    ]
+    return _pickle(folder, paths)
+
+
+def _mgail_buffer(given: Demonstrations, folder: Path) -> Path:
+    flat, path = _flat(given), folder / "demos.bin"
+    # Its last row is spare, since the last episode of a full buffer counts as cut.
+    rows = {
+        "states": np.concatenate([each.observations[1:] for each in given.episodes]),
+        "actions": flat["actions"],
+        "rewards": flat["rewards"],
+        "terminals": flat["terminals"] | flat["timeouts"],
+    }
+    padded = {name: np.concatenate([column, column[:1]]) for name, column in rows.items()}
+    attributes = pickle.dumps({**padded, "count": given.steps, "current": given.steps})
+    # An instance of ER.ER, a class that exists only upstream, built from those attributes.
+    instance = pickle.MARK + pickle.INST + b"ER\nER\n"
+    path.write_bytes(instance + attributes.removesuffix(pickle.STOP) + pickle.BUILD + pickle.STOP)
+    return path
+
+
+def _d3rlpy(given: Demonstrations, folder: Path) -> Path:
+    arrays: dict[str, Any] = {"num_episodes": len(given.episodes)}
+    for index, each in enumerate(given.episodes):
+        arrays |= {f"observations_{index}": each.observations[:-1], f"actions_{index}": each.actions}
+        arrays |= {f"rewards_{index}": each.rewards, f"terminated_{index}": each.end == End.FALL}
+    return _hdf5(folder, **arrays)
+
+
+def _minari(data_format: str, given: Demonstrations, folder: Path) -> Path:
+    spaces = (Box(-np.inf, np.inf, (size,)) for size in (given.observation_size, given.action_size))
+    MinariStorage.new(folder, *spaces, data_format=data_format).update_episodes(
+        EpisodeBuffer(
+            observations=each.observations,
+            actions=each.actions,
+            rewards=each.rewards,
+            terminations=_ends(each, End.FALL),
+            truncations=_ends(each, End.TIME_LIMIT),
+        )
+        for each in given.episodes
+    )
+    return folder
+
+
+def _csv(given: Demonstrations, folder: Path) -> Path:
+    sizes = {"obs": given.observation_size, "action": given.action_size}
+    names = [f"{name}_{index}" for name, size in sizes.items() for index in range(size)]
+    header = ",".join([*names, "reward", "terminated", "truncated"])
+
+    @functools.cache  # episodes repeat, and printing numbers is slow
+    def lines(episode: Episode) -> str:
+        rows = np.column_stack(list(_flat(Demonstrations([episode])).values()))
+        return "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+    with (folder / "demos.csv").open("w") as file:
+        file.writelines([f"{header}\n", *map(lines, given.episodes)])
+    return folder / "demos.csv"
+
+
+WRITERS: dict[str, Callable[[Demonstrations, Path], Path]] = {
+    "our npz": _ours,
+    "flat npz": lambda given, folder: _npz(folder, **_flat(given)),
+    "stable-baselines": _stable_baselines,
+    "imitation, npz": _imitation_npz,
+    "imitation, Arrow": _imitation_arrow,
+    "CS294": lambda given, folder: _pickle(folder, _flat(given)),
+    "CS285": _cs285,
+    "MGAIL's buffer": _mgail_buffer,
+    "D4RL": lambda given, folder: _hdf5(folder, **_flat(given)),
+    "d3rlpy 2": _d3rlpy,
+    "Minari, HDF5": functools.partial(_minari, "hdf5"),
+    "Minari, Arrow": functools.partial(_minari, "arrow"),
+    "CSV": _csv,
+}
