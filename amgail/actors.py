@@ -48,10 +48,14 @@ def acting(
         raise InputError(f"seed must be a whole number of at least 0, not {seed!r}.")
     function = _function(actor, code)
     with _make(function, env, env_kwargs, more) as gym:
-        watched = _Watched(gym, seed, "evaluation")
-        yield watched, _policy_act(function, watched) if isinstance(function, Policy) else _user_act(function, watched)
-    if watched.diverged:
-        logger.warning("%s diverged in %d episodes, which were played anew.", watched.name, watched.diverged)
+        if isinstance(function, Policy):
+            played = Environment(gym, seed, "evaluation")
+            yield played, _policy_act(function, played)
+        else:
+            played = _Watched(gym, seed, "evaluation")
+            yield played, _user_act(function, played)
+    if played.diverged:
+        logger.warning("%s diverged in %d episodes, which were played anew.", played.name, played.diverged)
 
 
 def _function(actor: Actor, code: int | None) -> Callable[[Any], Any]:

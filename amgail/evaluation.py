@@ -53,6 +53,7 @@ def evaluate(
     with acting(policy, env, env_kwargs, code, seed, **mode) as (environment, act):
         if mode and environment.gym.render_mode != mode["render_mode"]:
             raise InputError(f"Make {environment.name} with render_mode={mode['render_mode']!r}.")
+        environment.pose_size = 0  # a score needs no poses, and they cost time
         filmed = [film_episode(environment, act, Path(video), overwrite)] if video else []
         played = islice(chain(filmed, play(environment, act)), episodes)
         returns, lengths = zip(*((each.total_reward or 0.0, each.length) for each in played), strict=True)

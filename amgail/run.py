@@ -171,7 +171,6 @@ class Run:
             "test_env_steps": driver.test_env.steps,
             "diverged_episodes": driver.env.diverged + driver.test_env.diverged,
             "demos_return": self.demos_return,
-            **getattr(driver, "notes", dict)(),
             "demos_returns": [round(total, 3) for total in self.demos_returns],
             "settings": {k: list(v) if isinstance(v, tuple) else v for k, v in self.settings.in_use().items()},
         }

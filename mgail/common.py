@@ -66,7 +66,8 @@ def set_er_stats(er: ER, continuous_actions: bool) -> Normalization:
 
 def _moments(values: Array) -> tuple[Array, Array]:
     mean, std = values.mean(axis=0, dtype=np.float64), values.std(axis=0, dtype=np.float64)
-    constant = values.min(axis=0) == values.max(axis=0)
+    # A column that varies only by rounding would blow up the agent's smallest departure from it.
+    constant = np.ptp(values, axis=0) <= 2 * np.spacing(np.abs(mean).astype(np.float32))
     return mean.astype(np.float32), np.where(constant, 1, std).astype(np.float32)
 
 

@@ -1,6 +1,7 @@
 """What the commands share: parsing, help, flags for settings, and errors as one message."""
 
 import logging
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -32,7 +33,16 @@ def given_settings(values: flags.FlagValues) -> dict[str, Any]:
 
 def run(main: Callable[[], None], values: flags.FlagValues, argv: list[str] | None = None) -> None:
     """Parses the command line into `values` and calls `main`, whose module's docstring is the help."""
-    argv = argv or sys.argv
+    try:
+        _run(main, values, argv or sys.argv)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # As under `| head`. Python flushes again at exit, which must not fail too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+
+
+def _run(main: Callable[[], None], values: flags.FlagValues, argv: list[str]) -> None:
     if {"--help", "-help", "-h", "--helpshort", "--helpfull"} & set(argv):
         listing = "\n".join(_help_of(values[name]) for name in values)
         print(f"{sys.modules[main.__module__].__doc__}\n{listing}")

@@ -62,7 +62,6 @@ def healthy():
 
 def test_the_folder_holds_the_run(tmp_path, no_updates, monkeypatch):
     script_tests(monkeypatch, [5, 30, 10, 25, 20])
-    monkeypatch.setattr(Driver, "notes", lambda _: {"note": 1}, raising=False)
     result = run(tiny(target_return=25, n_train_iters=70), tmp_path)
 
     assert {path.name for path in tmp_path.iterdir()} - {".lock"} == {
@@ -74,7 +73,7 @@ def test_the_folder_holds_the_run(tmp_path, no_updates, monkeypatch):
         (0, 5), (20, 30), (40, 10), (60, 25), (69, 20)
     ]  # fmt: skip
     assert result.summary == json.loads((tmp_path / RESULT).read_text())
-    expected = {"iterations": 70, "solved_iteration": 20, "best_return": 30, "final_return": 20, "note": 1}
+    expected = {"iterations": 70, "solved_iteration": 20, "best_return": 30, "final_return": 20}
     expected |= {"solved_env_steps": lines[1]["env_steps"], "solved_seconds": lines[1]["seconds"], "held": 1 / 3}
     assert expected.items() <= result.summary.items()
     assert result.summary["demos_returns"] == [episode.total_reward for episode in random_demos().episodes]

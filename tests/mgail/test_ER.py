@@ -71,9 +71,9 @@ def test_pieces_join_into_one_episode_unless_cut_or_dropped():
 
 
 def test_statistics_are_of_states_after_actions_and_a_constant_gets_deviation_1():
-    observations = np.array([[50, 0.1], [1, 0.1], [3, 0.1]])
+    observations = np.array([[50, 0.1], [1, 0.1], [3, np.nextafter(np.float32(0.1), 1)]])
     er = ER(9, 2, 1, 0, np.random.default_rng(0))
     er.add(Episode(observations, np.full((3, 1), 0.3)))
     scale = common.set_er_stats(er, continuous_actions=True)
-    np.testing.assert_allclose([scale.states_mean, scale.states_std], [[2, 0.1], [1, 1]])
+    np.testing.assert_allclose([scale.states_mean, scale.states_std], [[2, 0.1], [1, 1]], rtol=2e-7)
     np.testing.assert_allclose([scale.actions_mean, scale.actions_std], [[0.3], [1]])

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import shutil
 import signal
 import subprocess
@@ -136,6 +137,14 @@ sys.exit("tensorflow" in sys.modules)
     assert (done.returncode, done.stderr.count("Error: ")) == (0, len(REFUSED) + 1), done.stderr
     assert "--[no]resume" in done.stdout
     assert "--checkpoint_seconds" in done.stdout
+
+
+def test_a_reader_that_has_gone_gets_no_traceback():
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run([sys.executable, main.__file__, "train", "--help"], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (141, b"")
 
 
 def test_a_failure_exits_with_1(amgail, monkeypatch):
