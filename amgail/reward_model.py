@@ -1,6 +1,7 @@
 """Rating demonstrations that have no rewards, with a model of the agent's own."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -39,12 +40,12 @@ class RatingER(ER):
 
     saved = (*ER.saved, "unrated", "next_rating")
 
-    unrated: list[int]
-    next_rating = 0
+    def __init__(self, *layout: Any) -> None:
+        super().__init__(*layout)
+        self.unrated: list[int] = []
+        self.next_rating = 0
 
     def add(self, steps: Episode) -> None:
-        if self.count == 0:
-            self.unrated = []
         if steps.rewards is None:
             self.unrated.append(self.next_id)
         super().add(steps)
