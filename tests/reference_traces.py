@@ -1,7 +1,7 @@
 """Short runs on a reference seed. `make traces` runs this file, to store them anew after an intended change."""
 
 import json
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 import numpy as np
@@ -15,21 +15,23 @@ from mgail.environment import Environment
 
 PATH = Path(__file__).with_suffix(".json")
 CASES = [
-    (env, algorithm)
-    for env in ("InvertedPendulum-v5", "HalfCheetah-v5", "Hopper-v5")
-    for algorithm in ("mgail", "amgail")
+    *product(("InvertedPendulum-v5", "HalfCheetah-v5", "Hopper-v5"), ("mgail", "amgail"), ["upstream"]),
+    *product(["InvertedPendulum-v5"], ("mgail", "amgail"), ["tuned"]),
 ]
 
-# Upstream's networks and updates on a compressed schedule. Episodes are short, because contacts
+# Each recipe's networks and updates on a compressed schedule. Episodes are short, because contacts
 # turn another CPU's last bit into another trajectory within a few hundred steps.
 SETTINGS = {
     "env_kwargs": '{"max_episode_steps": 15}',
     "er_agent_size": 500,
     "prep_time": 10,
-    "discr_policy_itrvl": 5,
     "test_interval": 8,
     "n_train_iters": 33,
     "seed": 1,
+}
+BY_RECIPE = {
+    "upstream": {"discr_policy_itrvl": 5},
+    "tuned": {"clone_steps": 50, "fill_steps": 100, "prep_time": 2, "settle_iters": 4, "n_train_iters": 17},
 }
 
 
@@ -39,8 +41,8 @@ def random_demonstrations(env_id):
     return Demonstrations(list(islice(play(env, lambda _: rng.uniform(-1, 1, env.action_size)), 20)))
 
 
-def run(env_id, algorithm, demonstrations=None, **more):
-    settings = resolve(**{**SETTINGS, "env": env_id, "algorithm": algorithm, **more})
+def run(env_id, algorithm, recipe="upstream", demonstrations=None, **more):
+    settings = resolve(env=env_id, algorithm=algorithm, recipe=recipe, **SETTINGS | BY_RECIPE[recipe] | more)
     return train(settings, demonstrations=demonstrations or random_demonstrations(env_id))
 
 
@@ -56,5 +58,5 @@ def trace(result):
 
 
 if __name__ == "__main__":
-    lines = (f'  "{env} {algorithm}": {json.dumps(trace(run(env, algorithm)))}' for env, algorithm in CASES)
+    lines = (f'  "{" ".join(case)}": {json.dumps(trace(run(*case)))}' for case in CASES)
     PATH.write_text("{\n" + ",\n".join(lines) + "\n}\n")

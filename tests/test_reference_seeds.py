@@ -21,10 +21,10 @@ def same_policy(first, second):
     )
 
 
-@pytest.mark.parametrize(("env_id", "algorithm"), reference.CASES)
-def test_stored_trace(env_id, algorithm):
-    stored = json.loads(reference.PATH.read_text())[f"{env_id} {algorithm}"]
-    trace = reference.trace(cached_run(env_id, algorithm))
+@pytest.mark.parametrize(("env_id", "algorithm", "recipe"), reference.CASES)
+def test_stored_trace(env_id, algorithm, recipe):
+    stored = json.loads(reference.PATH.read_text())[f"{env_id} {algorithm} {recipe}"]
+    trace = reference.trace(cached_run(env_id, algorithm, recipe))
     assert trace.pop("counts") == stored["counts"]
     assert (stored["counts"][-1][-1] > 0) == (algorithm == "amgail"), "the trace should cover promotion"
     for name, values in trace.items():
@@ -32,7 +32,7 @@ def test_stored_trace(env_id, algorithm):
 
 
 def test_the_same_seed_twice_is_bit_identical_and_another_is_not():
-    first, again = cached_run(PENDULUM, "amgail"), reference.run(PENDULUM, "amgail")
+    first, again = cached_run(PENDULUM, "amgail", "upstream"), reference.run(PENDULUM, "amgail")
     assert reference.trace(first) == reference.trace(again)
     assert same_policy(first, again)
     untrained = [reference.run(PENDULUM, "amgail", seed=seed, n_train_iters=1) for seed in (1, 2)]
@@ -42,10 +42,13 @@ def test_the_same_seed_twice_is_bit_identical_and_another_is_not():
 def test_amgail_with_nothing_to_promote_is_mgail():
     episodes = reference.random_demonstrations(PENDULUM).episodes
     unbeatable = Demonstrations([dataclasses.replace(each, rewards=each.rewards + 100) for each in episodes])
-    amgail, mgail = reference.run(PENDULUM, "amgail", unbeatable), cached_run(PENDULUM, "mgail")
+    amgail, mgail = (
+        reference.run(PENDULUM, "amgail", demonstrations=unbeatable),
+        cached_run(PENDULUM, "mgail", "upstream"),
+    )
     assert reference.trace(amgail) == reference.trace(mgail)
     assert same_policy(amgail, mgail)
-    assert not same_policy(cached_run(PENDULUM, "amgail"), mgail)
+    assert not same_policy(cached_run(PENDULUM, "amgail", "upstream"), mgail)
 
 
 @pytest.mark.slow

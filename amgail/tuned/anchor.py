@@ -10,6 +10,8 @@ from mgail.ER import ER
 LEAST_HOLD = 0.001
 # One episode that beats the anchor undoes about three that do not.
 LOOSEN, TIGHTEN, LEAST_GRIP = 0.5, 1.25, 0.03
+# An episode within this share of the best ones' mean return counts as equally good.
+AS_GOOD = 0.05
 
 
 class Anchor:
@@ -18,17 +20,19 @@ class Anchor:
     Attributes:
         rows: Of the expert buffer.
         grip: Falls while the agent's episodes beat the anchor's, and rises again while they do not.
+        started_firm: The hold was whole when the policy was cloned.
+        can_fall: A demonstration, or an episode of the agent's, has ended before the time limit.
         ends_may_be_goals: Most of its episodes end before the time limit, and nothing shows that to be a failure.
     """
 
-    saved = ("grip", "next_episode", "started_firm", "agent_has_fallen")
+    saved = ("grip", "started_firm", "can_fall")
 
     def __init__(self, er_expert: ER, ranked: bool) -> None:
         self.er = er_expert
         self.ranked = ranked
         self.grip = 1.0
-        self.next_episode = 0
-        self.started_firm = self.agent_has_fallen = False
+        self.started_firm = False
+        self.can_fall = bool((er_expert.ends == End.FALL).any())
         self.choose()
 
     def choose(self) -> None:
@@ -41,22 +45,38 @@ class Anchor:
             self._return = np.mean([er.scores[episode_id].total for episode_id in best])
             # If the whole episodes are too few, most of what was shown is in pieces, which have no rank.
             if sum(er.scores[episode_id].rows for episode_id in best) >= wanted:
-                self.rows = np.flatnonzero(np.isin(er.episode_ids, best))
+                self.rows = np.flatnonzero(np.isin(er.episode_ids, best + self._as_good()))
         ends = er.ends[self.rows]
         self._ended_early = float(np.mean(ends[ends != End.NONE] == End.FALL))
         self.ends_may_be_goals = self._ended_early > 0.5 and not (self.ranked and _longer_is_better(er))
 
+    def _as_good(self) -> list[int]:
+        """A clone of a few episodes falls more often than one of many, so there the anchor takes all it can."""
+        if not self._guards_a_clone:
+            return []
+        upright = self.er.episode_ids[self.er.ends == End.TIME_LIMIT].tolist()
+        least = self._return - AS_GOOD * abs(self._return)
+        return [each for each in upright if each in self.er.scores and self.er.scores[each].total >= least]
+
+    def start(self, holds: bool) -> None:
+        """Call before cloning, with whether the policy will be held to the anchor at all."""
+        self.started_firm = holds and self.hold == 1
+        self.choose()
+
     def restored(self) -> None:
         self.choose()
 
-    def compare(self, er_agent: ER) -> None:
-        """Moves the grip by the agent's episodes that have ended since the last call."""
-        for episode_id in range(self.next_episode, er_agent.next_id):
-            if self.ranked and episode_id in er_agent.scores:
-                factor = LOOSEN if er_agent.scores[episode_id].total > self._return else TIGHTEN
-                self.grip = min(max(self.grip * factor, LEAST_GRIP), 1.0)
-                self.agent_has_fallen = self.agent_has_fallen or bool((er_agent.ends == End.FALL).any())
-        self.next_episode = er_agent.next_id
+    def compare(self, total_reward: float, fell: bool) -> None:
+        """Call with each episode of the agent's."""
+        if self.ranked:
+            self.grip = min(max(self.grip * (LOOSEN if total_reward > self._return else TIGHTEN), LEAST_GRIP), 1.0)
+        if fell and not self.can_fall:
+            self.can_fall = True
+            self.choose()
+
+    @property
+    def _guards_a_clone(self) -> bool:
+        return self.started_firm and self.can_fall
 
     @property
     def hold(self) -> float:
@@ -70,10 +90,10 @@ class Anchor:
     def trust(self) -> float:
         """The share of `reward_weight` that applies.
 
-        Where the agent can fall and the demonstrations do not, a young critic's advice trips a clone that was sound.
+        Where the agent can fall and the anchor's episodes do not, a young critic's advice trips a clone that was sound.
         So there it must earn its weight, by episodes that beat the anchor.
         """
-        return LEAST_GRIP / self.grip if self.started_firm and self.agent_has_fallen else 1.0
+        return LEAST_GRIP / self.grip if self._guards_a_clone else 1.0
 
 
 def _longer_is_better(er: ER) -> bool:

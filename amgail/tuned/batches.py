@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from amgail.reward_model import RatingER
+from amgail.tuned.horizon import Horizon
 from amgail.tuned.returns import Returns, sample_returns
 from mgail.ER import ER, NO_EPISODE
 from mgail.randomness import Draws
@@ -42,12 +43,13 @@ class Batches(NamedTuple):
 class Sampler:
     """Draws the batches from its own random stream."""
 
-    saved = ("draws", "reward_unit")
+    saved = ("draws", "reward_unit", "horizon")
 
     def __init__(self, algorithm: "TunedMGAIL") -> None:
         self.algorithm = algorithm
         self.draws = Draws(algorithm.config.seed, "batches")
         self.reward_unit = 1.0
+        self.horizon = Horizon(algorithm.config.gamma, algorithm.config.least_horizon)
         self._demos = None
         lacks_rewards = algorithm.config.reward_weight and isinstance(algorithm.er_expert, RatingER)
         if algorithm.critic_weight and not lacks_rewards:
@@ -101,15 +103,16 @@ class Sampler:
     def _returns(self, policy_steps: int, critic_updates: int, size: int) -> Returns:
         alg, config, scale = self.algorithm, self.algorithm.config, self.algorithm.normalization
         from_demos = int(DEMOS_SHARE_OF_RETURNS * size) if self._demos else 0
-        parts = []
+        parts, gamma = [], self.horizon.gamma
         for er, count in (self._demos, from_demos), (alg.er_agent, size - from_demos):
             if er and count:
-                drawn = sample_returns(er, policy_steps * critic_updates * count, config.critic_steps, config.gamma)
+                drawn = sample_returns(er, policy_steps * critic_updates * count, config.critic_steps, gamma)
                 parts.append([x.reshape(policy_steps, critic_updates, count, *x.shape[1:]) for x in drawn])
         raw = Returns(*(np.concatenate(columns, axis=2) for columns in zip(*parts, strict=True)))
         return raw._replace(
             states=scale.states(raw.states),
             actions=scale.actions(raw.actions),
-            rewards=raw.rewards / self.reward_unit,
+            # Over a shorter horizon each reward counts for more, so that the critic's values keep their size.
+            rewards=raw.rewards / (self.reward_unit * self.horizon.share),
             later_states=scale.states(raw.later_states),
         )

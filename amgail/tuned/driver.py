@@ -9,6 +9,7 @@ from amgail.tuned.batches import Sampler
 from amgail.tuned.update import Update
 from mgail.driver import Driver
 from mgail.environment import Environment
+from mgail.episode import End
 from mgail.mgail import Rollouts
 from mgail.types import Array
 
@@ -18,7 +19,7 @@ HELD_SLOWDOWN = 3
 
 
 class TunedDriver(Driver):
-    saved = (*Driver.saved, "sampler")
+    saved = (*Driver.saved, "sampler", "next_episode")
 
     config: Settings
     algorithm: TunedMGAIL
@@ -28,6 +29,7 @@ class TunedDriver(Driver):
         self.anchor = algorithm.anchor
         self.sampler = Sampler(algorithm)
         self.update = Update(algorithm)
+        self.next_episode = 0
 
     @property
     def stores_tests(self) -> bool:
@@ -46,9 +48,20 @@ class TunedDriver(Driver):
             # A firmly held policy has little to gain from large steps, and much to lose.
             self._learn(rollouts, config.p_lr / self._settling / (1 + HELD_SLOWDOWN * self._hold))
             alg.follow_policy(config.average_rate / self._settling)
-        self.anchor.compare(alg.er_agent)
+        self._review_episodes()
         if alg.er_expert.refresh(self.itr, alg.er_agent):
             self.anchor.choose()
+
+    def _review_episodes(self) -> None:
+        """Shows the anchor and the horizon each episode that has ended since the last call."""
+        config, er_agent, anchor = self.config, self.algorithm.er_agent, self.anchor
+        for episode_id in filter(er_agent.scores.__contains__, range(self.next_episode, er_agent.next_id)):
+            fell = bool((er_agent.ends[er_agent.episode_ids == episode_id] == End.FALL).any())
+            anchor.compare(er_agent.scores[episode_id].total, fell)
+            settled = self.itr >= config.settle_iters
+            if config.reward_weight and settled and anchor.can_fall and not anchor.ends_may_be_goals:
+                self.sampler.horizon.adapt(fell)
+        self.next_episode = er_agent.next_id
 
     @property
     def _settling(self) -> float:
@@ -56,8 +69,12 @@ class TunedDriver(Driver):
         return 1 + self.itr / self.config.settle_iters
 
     @property
+    def _holds(self) -> bool:
+        return bool(self.config.clone_steps and self.config.anchor_weight)
+
+    @property
     def _hold(self) -> float:
-        return self.anchor.hold if self.config.clone_steps and self.config.anchor_weight else 0.0
+        return self.anchor.hold if self._holds else 0.0
 
     def _prepare(self) -> None:
         """Clones, explores a little, and takes `prep_time` updates without new steps."""
@@ -68,8 +85,8 @@ class TunedDriver(Driver):
             self._fill(self.roll_out())
             er_expert.rate(alg.er_agent)
             self.anchor.choose()
+        self.anchor.start(self._holds)
         self._clone(self.anchor.rows)
-        self.anchor.started_firm = self._hold == 1
         rollouts = self._fill(self.roll_out())
         if config.reward_weight:
             self.sampler.measure_rewards()

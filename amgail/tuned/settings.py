@@ -50,6 +50,12 @@ class TunedSettings(Checked):
     imitation_weight: float = setting(
         0.05, "Weight of a critic of the discriminator's score, which serves when reward_weight is 0.", at_least=0
     )
+    least_horizon: float = setting(
+        0.5,
+        "Share of gamma's horizon that the critic of rewards keeps while the agent does not fall.",
+        above=0,
+        at_most=1,
+    )
     critic_updates: int = setting(4, "Critic updates before each policy step.", at_least=1, at_most=100)
     policy_steps: int = setting(2, "Policy steps in an update that has a critic.", at_least=1, at_most=100)
     critic_steps: int = setting(5, "Rewards in each of the critic's targets.", at_least=1, at_most=100)

@@ -24,6 +24,15 @@ def test_the_stored_policy_acts_as_it_did():
     np.testing.assert_allclose(actions, [[0.03992468], [0.05196221]], atol=1e-6)
 
 
+def test_the_stored_tuned_checkpoint_resumes_and_trains(tmp_path):
+    run_dir = shutil.copytree(STORED / "tuned", tmp_path / "run")
+    longer = resume(run_dir, {"n_train_iters": 61}, demonstrations=demonstrations())
+    assert [(test.iteration, test.env_steps) for test in longer.tests[:3]] == [(0, 103), (20, 180), (40, 255)]
+    assert longer.tests[-1].iteration == 60
+    stored = Policy.load(STORED / "tuned").weights["dense0"]["weights"]
+    assert 0 < np.abs(longer.last_policy.weights["dense0"]["weights"] - stored).max() < 0.05
+
+
 def test_the_stored_checkpoint_resumes_and_trains(tmp_path):
     run_dir = shutil.copytree(STORED, tmp_path / "run")
     # As if these settings had come after the run: they take their defaults.

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from amgail.tuned.anchor import LEAST_HOLD, Anchor
 from mgail import common
@@ -37,19 +38,24 @@ def test_a_long_piece_is_not_left_out_for_one_short_episode():
     assert len(Anchor(buffer([5], episode(0, End.CUT, 50)), ranked=True).rows) == 52
 
 
-def test_the_hold_loosens_while_the_agent_does_better_and_each_episode_counts_once():
-    anchor, agent = Anchor(buffer([5]), ranked=True), buffer([6, 7, 4])
-    for _ in range(2):
-        anchor.compare(agent)
-        assert anchor.hold == 0.5 * 0.5 * 1.25
+def test_the_hold_loosens_while_the_agent_does_better():
+    anchor = Anchor(buffer([5]), ranked=True)
+    for total in (6, 7, 4):
+        anchor.compare(total, fell=False)
+    assert anchor.hold == 0.5 * 0.5 * 1.25
 
 
 def test_where_only_the_agent_falls_the_critic_must_earn_its_weight():
-    anchor = Anchor(buffer([5]), ranked=True)
-    anchor.started_firm = True
-    agent, trust = buffer([]), []
-    for played in [episode(4), episode(1, End.FALL), episode(6)]:
-        agent.add(played)
-        anchor.compare(agent)
+    anchor, trust = Anchor(buffer([5]), ranked=True), []
+    anchor.start(holds=True)
+    for total, fell in (4, False), (1, True), (6, False):
+        anchor.compare(total, fell)
         trust.append(anchor.trust)
     assert trust == [1, 0.03, 0.06]
+
+
+@pytest.mark.parametrize(("last_end", "holds", "rows"), [(End.FALL, True, 4), (End.FALL, False, 2), (End.CUT, True, 2)])
+def test_where_episodes_can_fall_a_sound_clone_takes_every_upright_one_that_is_as_good(last_end, holds, rows):
+    anchor = Anchor(buffer([100, 96, 94, 1], episode(99, last_end)), ranked=True)
+    anchor.start(holds)
+    assert anchor.rows.tolist() == list(range(rows))

@@ -63,6 +63,23 @@ def test_rewards_lift_it_above_demonstrations_that_have_none():
     assert summary["promotions"] > 0
 
 
+@pytest.mark.parametrize(("algorithm", "shortens"), [("amgail", True), ("mgail", False)])
+def test_each_episode_after_settling_moves_the_horizon_of_the_critic_of_rewards_once(algorithm, shortens):
+    driver = build_driver(**TINY["tuned"], algorithm=algorithm, settle_iters=5)
+    driver.anchor.ends_may_be_goals = False
+    upright, shares = short_demos(tier="tier1").episodes[0], []
+    fall = short_demos().episodes[0]
+    for driver.itr, played in enumerate([upright, upright, upright, fall, *[upright] * 4], start=4):
+        driver.algorithm.er_agent.add(dataclasses.replace(played, poses=None))
+        for _ in range(2):
+            driver._review_episodes()
+        shares.append(driver.sampler.horizon.share)
+    assert shares == pytest.approx(
+        [1, 0.85, 0.7225, 0.867, 0.737, 0.626, 0.532, 0.5] if shortens else [1] * 8, abs=1e-3
+    )
+    assert driver.sampler.horizon.gamma == pytest.approx(0.99 if shortens else 0.995)
+
+
 def test_a_goal_that_ends_the_episode_switches_the_imitation_critic_off():
     env = "MountainCarContinuous-v0"
     swinging = amgail.record(lambda state: [0.8 if state[1] > 0 else -0.8], episodes=3, env=env)
