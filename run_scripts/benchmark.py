@@ -3,7 +3,7 @@
 amgail benchmark
 amgail benchmark --parts=readers,iterations --sizes=small
 
-The large input is a million steps of Ant. It takes about 8 GB of memory and 8 GB of temporary files.
+The large input is a million steps of Ant. It takes about 5 GB of memory, and as much in temporary files.
 """
 
 import json

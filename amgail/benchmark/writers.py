@@ -127,7 +127,10 @@ def _d3rlpy(given: Demonstrations, folder: Path) -> Path:
 
 def _minari(data_format: str, given: Demonstrations, folder: Path) -> Path:
     spaces = (Box(-np.inf, np.inf, (size,)) for size in (given.observation_size, given.action_size))
-    MinariStorage.new(folder, *spaces, data_format=data_format).update_episodes(
+    storage = MinariStorage.new(folder, *spaces, data_format=data_format)
+    # Its Arrow writer measures the whole folder after each episode, which takes a quarter of an hour in all.
+    storage.get_size = lambda: 0.0
+    storage.update_episodes(
         EpisodeBuffer(
             observations=each.observations,
             actions=each.actions,
