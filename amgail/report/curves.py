@@ -21,14 +21,16 @@ _LOG_RATIO = 20
 
 def learning_curves(axes: Axes, panel: Panel, colours: Colours, field: str) -> None:
     ends = []
-    for cell in filter(lambda cell: cell.tested, panel.cells):
+    cells = [cell for cell in panel.cells if cell.tested]
+    # Each line is thinner than the one below it, so that equal curves all show.
+    for cell, width in zip(cells, np.linspace(1.1, 2.5, len(cells))[::-1], strict=True):
         times, returns, all_running = _aligned(cell, field, lambda test: test.return_mean)
         middle, (low, high), colour = iqm(returns), interval(returns, _RESAMPLES), colours[cell.label]
         if len(times) == 1:
-            axes.axhline(middle[0], color=colour, linewidth=1.3, label=cell.label)
+            axes.axhline(middle[0], color=colour, linewidth=width, label=cell.label)
             axes.axhspan(low[0], high[0], color=colour, alpha=0.12, linewidth=0)
             continue
-        _line(axes, times, middle, all_running, color=colour, label=cell.label)
+        _line(axes, times, middle, all_running, color=colour, label=cell.label, width=width)
         axes.fill_between(times, low, high, color=colour, alpha=0.2, linewidth=0)
         ends.append(times[-1])
     mark_returns(axes.axhline, panel)
@@ -78,7 +80,7 @@ def _aligned(cell: Cell, field: str, read: Callable[[Measurement], Any]) -> tupl
     return times, np.array(readings), times <= min(each[-1] for each in tested)
 
 
-def _line(axes: Axes, times: Array, values: Array, solid: Array, color: Any, label: str) -> None:
-    axes.plot(times[solid], values[solid], color=color, linewidth=1.3, label=label)
+def _line(axes: Axes, times: Array, values: Array, solid: Array, color: Any, label: str, width: float = 1.3) -> None:
+    axes.plot(times[solid], values[solid], color=color, linewidth=width, label=label)
     rest = slice(max(solid.sum() - 1, 0), None)
-    axes.plot(times[rest], values[rest], color=color, linewidth=1.3, linestyle="--")
+    axes.plot(times[rest], values[rest], color=color, linewidth=width, linestyle=(0, (5 / width, 2.5 / width)))
