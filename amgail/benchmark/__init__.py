@@ -16,5 +16,6 @@ ON_INPUTS = {
     "promotion": "training:promotion",
     "checkpoints": "commands:checkpoints",
     "policies": "policies:policies",
+    "exports": "exports:exports",
     "report": "reports:report",
 }

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import shutil
 import statistics
 import sys
 import tempfile
@@ -9,17 +10,15 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
-from amgail import api, demos
+from amgail import demos
 from amgail.benchmark.inputs import Input
 from amgail.benchmark.timing import PROGRAM, Timing, command_seconds, median_seconds, run, seconds_of
 from amgail.demonstrators.tiers import BANDS
-from amgail.run_folder import METRICS
+from amgail.run_folder import METRICS, RunFolder
+from mgail import checkpoint
 
 TASK = "HalfCheetah-v5"
 LAUNCHES = 3
-CHECKPOINTS = 4
 # The shortest preparation there is, so that the first test follows the first update.
 _AT_ONCE = ("--clone_steps=0", "--prep_time=1", "--fill_steps=10", "--n_episodes_test=1")
 
@@ -32,9 +31,9 @@ def startup() -> Iterator[Timing]:
     yield Timing("amgail inspect", tier, command_seconds("inspect", "--demos=tier1", f"--env={TASK}"))
 
     imports = statistics.median(_import_seconds() for _ in range(LAUNCHES))
-    for feature, flags in ("first update", _AT_ONCE), ("end of iteration 0", ()):
+    for feature, flags in ("launch to first test", ()), ("the same, with no preparation", _AT_ONCE):
         seconds = statistics.median(_seconds_to_first_test(*flags) for _ in range(LAUNCHES))
-        yield Timing(f"tuned: launch to {feature}", tier, seconds, "importing TensorFlow and TFP", imports)
+        yield Timing(f"tuned: {feature}", tier, seconds, "importing TensorFlow and TFP", imports)
 
 
 def _import_seconds() -> float:
@@ -60,14 +59,9 @@ def tiers() -> Iterator[Timing]:
 
 
 def checkpoints(given: Input) -> Iterator[Timing]:
-    def iteration_seconds(name: str, checkpoint_seconds: float) -> float:
-        train = functools.partial(api.train, given.env, given.npz, given.folder / name)
-        tests = train(n_train_iters=2 + CHECKPOINTS, test_interval=1, checkpoint_seconds=checkpoint_seconds).tests
-        # Iteration 1 compiles.
-        return float(np.median(np.diff([test.seconds for test in tests[1:]])))
-
-    yield Timing("a checkpoint", given.name, iteration_seconds("saving", 0) - iteration_seconds("not_saving", 1e9))
-    budgets = itertools.count(3 + CHECKPOINTS)
-    resume = *PROGRAM, "train", "--resume", f"--run_dir={given.folder / 'saving'}"
+    folder = RunFolder(shutil.copytree(given.run_dir, given.folder / "resumed"))
+    write = functools.partial(checkpoint.write, given.folder / "checkpoint.npz", folder.checkpoints.read() or {})
+    yield Timing("writing a checkpoint", given.name, median_seconds(write))
+    budgets, resume = itertools.count(2), (*PROGRAM, "train", "--resume", f"--run_dir={folder.path}")
     seconds = median_seconds(lambda: run(*resume, f"--n_train_iters={next(budgets)}"))
     yield Timing("amgail train --resume, for one iteration", given.name, seconds)

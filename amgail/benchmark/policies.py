@@ -9,12 +9,9 @@ from amgail.benchmark.inputs import Input
 from amgail.benchmark.tape import SIMULATOR, Tape
 from amgail.benchmark.timing import (
     MOST_REPEATS,
-    PROGRAM,
     Timing,
     command_seconds,
     median_by_ratio,
-    median_seconds,
-    run,
     seconds_of,
 )
 from amgail.demonstrators.tiers import BANDS
@@ -38,13 +35,6 @@ def policies(given: Input) -> Iterator[Timing]:
     yield Timing("amgail evaluate", given.env, command_seconds("evaluate", flag))
     recording = "record", flag, f"--out={given.folder / 'recorded.npz'}", "--overwrite"
     yield Timing("amgail record", given.env, command_seconds(*recording))
-    numbers = itertools.count()
-
-    def export(suffix: str) -> None:
-        run(*PROGRAM, "export", flag, f"--out={given.folder / f'exported{next(numbers)}{suffix}'}")
-
-    for kind, suffix in ("ONNX", ".onnx"), ("SavedModel", ""):
-        yield Timing(f"amgail export, {kind}", given.env, median_seconds(functools.partial(export, suffix)))
 
 
 def _evaluation(policy: Policy, env_id: str, label: str) -> Timing:

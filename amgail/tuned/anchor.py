@@ -5,6 +5,7 @@ import numpy as np
 from amgail.ranking import FILTERED_SHARE, best_episodes
 from mgail.episode import End
 from mgail.ER import ER
+from mgail.types import Array
 
 # What is left of the hold when every anchor episode ends in a fall.
 LEAST_HOLD = 0.001
@@ -45,18 +46,18 @@ class Anchor:
             self._return = np.mean([er.scores[episode_id].total for episode_id in best])
             # If the whole episodes are too few, most of what was shown is in pieces, which have no rank.
             if sum(er.scores[episode_id].rows for episode_id in best) >= wanted:
-                self.rows = np.flatnonzero(np.isin(er.episode_ids, best + self._as_good()))
+                self.rows = np.flatnonzero(np.isin(er.episode_ids, best))
         ends = er.ends[self.rows]
         self._ended_early = float(np.mean(ends[ends != End.NONE] == End.FALL))
         self.ends_may_be_goals = self._ended_early > 0.5 and not (self.ranked and _longer_is_better(er))
+        if self.ranked and self._guards_a_clone and not self.ends_may_be_goals:
+            self.rows = np.union1d(self.rows, self._as_good_rows())
 
-    def _as_good(self) -> list[int]:
-        """A clone of a few episodes falls more often than one of many, so there the anchor takes all it can."""
-        if not self._guards_a_clone:
-            return []
-        upright = self.er.episode_ids[self.er.ends == End.TIME_LIMIT].tolist()
-        least = self._return - AS_GOOD * abs(self._return)
-        return [each for each in upright if each in self.er.scores and self.er.scores[each].total >= least]
+    def _as_good_rows(self) -> Array:
+        """A clone of a few episodes falls more often than one of many, so it gets every upright one near the best."""
+        er, least = self.er, self._return - AS_GOOD * abs(self._return)
+        upright = er.scores.keys() & er.episode_ids[er.ends == End.TIME_LIMIT].tolist()
+        return np.flatnonzero(np.isin(er.episode_ids, [each for each in upright if er.scores[each].total >= least]))
 
     def start(self, holds: bool) -> None:
         """Call before cloning, with whether the policy will be held to the anchor at all."""

@@ -1,17 +1,17 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
-from amgail.benchmark import SIZES
+from amgail.benchmark import ON_INPUTS, ON_TASKS, SIZES
 from amgail.benchmark.inputs import Input
 from amgail.benchmark.running import benchmark
 from amgail.benchmark.tape import Tape
 from amgail.benchmark.timing import PROGRAM, run
 from amgail.benchmark.writers import WRITERS
 from amgail.demos import load
-from amgail.run_scripts import benchmark as program
-from amgail.run_scripts import common
 from mgail.environment import Environment
 from mgail.errors import InputError, TrainingError
 
@@ -50,20 +50,24 @@ def test_unknown_parts_and_sizes_are_refused(parts, sizes):
         next(benchmark(parts, sizes))
 
 
-def test_the_command_prints_the_chosen_part(capsys):
-    common.run(program.main, program.FLAGS, ["benchmark", "--parts=promotion", "--sizes=small", "--json"])
-    row = json.loads(capsys.readouterr().out)
-    assert (row["feature"], row["input"]) == ("a promotion", "InvertedPendulum-v5, 1,000 steps")
+def test_the_command_prints_the_chosen_parts_and_skips_one_that_lacks_its_extra():
+    program = "import sys; sys.modules['onnx'] = None; from amgail.run_scripts.main import main; main()"
+    flags = "--parts=exports,promotion", "--sizes=small", "--json"
+    done = subprocess.run([sys.executable, "-c", program, "benchmark", *flags], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("Skipping exports")) == (0, 1)
+    assert [json.loads(line)["feature"] for line in done.stdout.splitlines()] == [
+        "a promotion",
+        "tuned: a new anchor after it",
+    ]
 
 
 @pytest.mark.slow
 def test_every_part_gives_its_figures():
-    parts = program.FLAGS["parts"].default
-    features = {timing.feature for timing in benchmark(parts, ["small"])}
+    features = {timing.feature for timing in benchmark([*ON_TASKS, *ON_INPUTS], ["small"])}
     assert features >= {
         "amgail --help",
         "amgail report",
-        "a checkpoint",
+        "writing a checkpoint",
         "an iteration, infogail",
         "amgail export, ONNX",
     }

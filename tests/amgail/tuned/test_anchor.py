@@ -59,3 +59,9 @@ def test_where_episodes_can_fall_a_sound_clone_takes_every_upright_one_that_is_a
     anchor = Anchor(buffer([100, 96, 94, 1], episode(99, last_end)), ranked=True)
     anchor.start(holds)
     assert anchor.rows.tolist() == list(range(rows))
+
+
+def test_episodes_that_time_out_before_a_goal_stay_out_of_the_anchor():
+    anchor = Anchor(buffer([-200] * 3, episode(-192, End.FALL, 2)), ranked=True)
+    anchor.start(holds=True)
+    assert (anchor.rows.tolist(), anchor.ends_may_be_goals, anchor.hold) == ([6, 7], True, 1)
