@@ -78,6 +78,11 @@ class Settings(InfoGailSettings, GailSettings, TunedSettings, Config, RunSetting
         return self.algorithm in ("bc", "filtered_bc")
 
     @property
+    def anchors_policy(self) -> bool:
+        """Whether the tuned recipe holds the policy to what it was cloned from."""
+        return bool(self.clone_steps and self.anchor_weight)
+
+    @property
     def bounds_actions(self) -> bool:
         """Whether the agent's actions are clipped, so that the demonstrations' must be too."""
         return self.recipe == "tuned" or self.algorithm in GAIL_PRESETS

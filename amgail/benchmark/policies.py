@@ -1,19 +1,12 @@
 """Timing what users do with a trained policy."""
 
-import functools
 import itertools
 from collections.abc import Iterator
 
 from amgail import api
 from amgail.benchmark.inputs import Input
 from amgail.benchmark.tape import SIMULATOR, Tape
-from amgail.benchmark.timing import (
-    MOST_REPEATS,
-    Timing,
-    command_seconds,
-    median_by_ratio,
-    seconds_of,
-)
+from amgail.benchmark.timing import MOST_REPEATS, Timing, command_seconds, median_by_ratio, seconds_of
 from amgail.demonstrators.tiers import BANDS
 from amgail.evaluation import evaluate
 from amgail.policy import Policy
@@ -39,10 +32,10 @@ def policies(given: Input) -> Iterator[Timing]:
 
 def _evaluation(policy: Policy, env_id: str, label: str) -> Timing:
     """Making the environment is left out of both sides."""
-    timings = []
-    for _ in range(MOST_REPEATS):
+
+    def once() -> tuple[float, float]:
         tape = Tape(env_id)
-        made = iter([tape.make()])
-        timings.append((seconds_of(functools.partial(evaluate, policy, EPISODES, env=made.__next__)), tape.replay()))
-    seconds, simulator = median_by_ratio(timings)
+        return seconds_of(lambda: evaluate(policy, EPISODES, env=lambda: tape.gym)), tape.replay()
+
+    seconds, simulator = median_by_ratio([once() for _ in range(MOST_REPEATS)])
     return Timing(f"evaluate(), {EPISODES} episodes", label, seconds, SIMULATOR, simulator)

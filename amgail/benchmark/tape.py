@@ -1,53 +1,43 @@
 """The baseline for training and evaluation: the very same steps in the bare simulator."""
 
-import functools
 import time
 from collections.abc import Callable
 from typing import Any
 
-from amgail.environments import Gym, make_gym
+from amgail.environments import make_gym
 
 SIMULATOR = "the bare simulator"
 
 
 class Tape:
-    """Makes MuJoCo environments that note every call to their simulator, so that it can be made again."""
+    """A MuJoCo environment that notes every call to its simulator, and a twin without wrappers to repeat them."""
 
     def __init__(self, env_id: str, env_kwargs: str = "{}") -> None:
-        self._make = functools.partial(make_gym, env_id, env_kwargs)
-        # For each environment: a twin without wrappers, and the calls that the twin has yet to get.
-        self.twins: list[tuple[Any, list[tuple[Callable[..., Any], Any, Any]]]] = []
-
-    def make(self) -> Gym:
-        gym, twin = self._make(), self._make().unwrapped
-        calls: list[tuple[Callable[..., Any], Any, Any]] = []
-        resetting = False
-
-        def note(name: str) -> None:
-            method, again = getattr(gym.unwrapped, name), getattr(twin, name)
-
-            def noting(*arguments: Any, **named: Any) -> Any:
-                nonlocal resetting
-                if resetting:  # the twin's own reset will set its state
-                    return method(*arguments, **named)
-                calls.append((again, arguments, named))
-                resetting = name == "reset"
-                answer = method(*arguments, **named)
-                resetting = False
-                return answer
-
-            setattr(gym.unwrapped, name, noting)
-
+        self.gym = make_gym(env_id, env_kwargs)
+        self.twin = make_gym(env_id, env_kwargs).unwrapped
+        self.calls: list[tuple[Callable[..., Any], Any, Any]] = []
+        self._resetting = False
         for name in ("reset", "set_state", "step"):
-            note(name)
-        self.twins.append((twin, calls))
-        return gym
+            self._note(name)
+
+    def _note(self, name: str) -> None:
+        method, again = getattr(self.gym.unwrapped, name), getattr(self.twin, name)
+
+        def noting(*arguments: Any, **named: Any) -> Any:
+            if self._resetting:  # the twin's own reset will set its state
+                return method(*arguments, **named)
+            self.calls.append((again, arguments, named))
+            self._resetting = name == "reset"
+            answer = method(*arguments, **named)
+            self._resetting = False
+            return answer
+
+        setattr(self.gym.unwrapped, name, noting)
 
     def replay(self) -> float:
-        """Returns the seconds that the calls since the last replay take in the twins."""
+        """Returns the seconds that the calls since the last replay take in the twin."""
         started = time.perf_counter()
-        for _, calls in self.twins:
-            for method, arguments, named in calls:
-                method(*arguments, **named)
-            calls.clear()
+        for method, arguments, named in self.calls:
+            method(*arguments, **named)
+        self.calls.clear()
         return time.perf_counter() - started

@@ -66,7 +66,7 @@ def iterations(given: Input) -> Iterator[Timing]:
 
 def _driver(tape: Tape, demonstrations: demos.Demonstrations, **given: Any) -> "Driver":
     settings = resolve(**given)
-    env = Environment(tape.make(), settings.seed)
+    env = Environment(tape.gym, settings.seed)
     episodes = demos.fit(demonstrations, env, clip_actions=settings.bounds_actions)
     return wiring.build_driver(settings, wiring.expert_buffer(settings, episodes, env), env, env)
 

@@ -69,12 +69,8 @@ class TunedDriver(Driver):
         return 1 + self.itr / self.config.settle_iters
 
     @property
-    def _holds(self) -> bool:
-        return bool(self.config.clone_steps and self.config.anchor_weight)
-
-    @property
     def _hold(self) -> float:
-        return self.anchor.hold if self._holds else 0.0
+        return self.anchor.hold if self.config.anchors_policy else 0.0
 
     def _prepare(self) -> None:
         """Clones, explores a little, and takes `prep_time` updates without new steps."""
@@ -85,7 +81,7 @@ class TunedDriver(Driver):
             self._fill(self.roll_out())
             er_expert.rate(alg.er_agent)
             self.anchor.choose()
-        self.anchor.start(self._holds)
+        self.anchor.start(config.anchors_policy)
         self._clone(self.anchor.rows)
         rollouts = self._fill(self.roll_out())
         if config.reward_weight:

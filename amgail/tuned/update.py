@@ -45,7 +45,7 @@ class Update:
 
             def loss(weights: Weights) -> Tensor:
                 total = self._regularizer(weights, states)
-                if self.config.clone_steps and self.config.anchor_weight:
+                if self.config.anchors_policy:
                     total += anchor_weight * self.cloner.loss(weights, anchor_states, anchor_actions)
                 if returns:
                     actions = alg.sample_action(weights, states, None, noise[0])
