@@ -15,24 +15,24 @@ if TYPE_CHECKING:
     from amgail.api import train
     from amgail.demos import Demonstrations
     from amgail.demos import load as load_demos
-    from amgail.evaluation import evaluate
-    from amgail.exporting import export
-    from amgail.history import Measurement
-    from amgail.policy import Policy
-    from amgail.recording import record
-    from amgail.training import Result
+    from amgail.policies.evaluation import evaluate
+    from amgail.policies.exporting import export
+    from amgail.policies.policy import Policy
+    from amgail.policies.recording import record
+    from amgail.runs.history import Measurement
+    from amgail.runs.training import Result
     from mgail.errors import InputError, TrainingError
 else:
     _HOMES = {
         "train": "amgail.api:train",
         "Demonstrations": "amgail.demos:Demonstrations",
         "load_demos": "amgail.demos:load",
-        "evaluate": "amgail.evaluation:evaluate",
-        "export": "amgail.exporting:export",
-        "Measurement": "amgail.history:Measurement",
-        "Policy": "amgail.policy:Policy",
-        "record": "amgail.recording:record",
-        "Result": "amgail.training:Result",
+        "evaluate": "amgail.policies.evaluation:evaluate",
+        "export": "amgail.policies.exporting:export",
+        "Measurement": "amgail.runs.history:Measurement",
+        "Policy": "amgail.policies.policy:Policy",
+        "record": "amgail.policies.recording:record",
+        "Result": "amgail.runs.training:Result",
         "InputError": "mgail.errors:InputError",
         "TrainingError": "mgail.errors:TrainingError",
     }

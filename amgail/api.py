@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from amgail import environments, training
 from amgail.demos import Demonstrations
 from amgail.demos.loading import Source
-from amgail.environments import EnvFactory, EnvKwargs
+from amgail.runs import training
 from amgail.settings import resolve
+from amgail.tasks import environments
+from amgail.tasks.arguments import EnvKwargs, kwargs_text
+from amgail.tasks.environments import EnvFactory
 from mgail.errors import InputError
 
 
@@ -39,7 +41,7 @@ def train(
     if isinstance(env, str):
         settings["env"] = env
         if env_kwargs is not None:
-            settings["env_kwargs"] = environments.kwargs_text(env_kwargs)
+            settings["env_kwargs"] = kwargs_text(env_kwargs)
     else:
         factory = environments.checked_factory(env, env_kwargs)
     if not isinstance(demos, Demonstrations):

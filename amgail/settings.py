@@ -4,19 +4,19 @@ import csv
 import dataclasses
 import difflib
 import io
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import resources
 from importlib.resources.abc import Traversable
 from typing import Any
 
-from amgail.gail.settings import PRESETS as GAIL_PRESETS
-from amgail.gail.settings import UNUSED as GAIL_UNUSED
-from amgail.gail.settings import GailSettings, InfoGailSettings
-from amgail.tuned.settings import RECIPE as TUNED_RECIPE
-from amgail.tuned.settings import UNUSED as TUNED_UNUSED
-from amgail.tuned.settings import TunedSettings
+from amgail.algorithms.gail.settings import PRESETS as GAIL_PRESETS
+from amgail.algorithms.gail.settings import UNUSED as GAIL_UNUSED
+from amgail.algorithms.gail.settings import GailSettings, InfoGailSettings
+from amgail.algorithms.tuned.settings import RECIPE as TUNED_RECIPE
+from amgail.algorithms.tuned.settings import UNUSED as TUNED_UNUSED
+from amgail.algorithms.tuned.settings import TunedSettings
+from amgail.tasks.arguments import parse_env_kwargs
 from mgail.config import Config
 from mgail.errors import InputError
 from mgail.setting import Checked, kinds, setting
@@ -186,13 +186,3 @@ def to_text(value: Any) -> str:
         csv.writer(line, lineterminator="").writerow(value)
         return line.getvalue()
     return value if isinstance(value, str) else str(value).lower()
-
-
-def parse_env_kwargs(text: str) -> dict[str, Any]:
-    try:
-        arguments = json.loads(text)
-    except ValueError:
-        arguments = None
-    if not isinstance(arguments, dict):
-        raise InputError(f'env_kwargs must be a JSON object such as {{"g": 9.8}}, not {text}.')
-    return arguments

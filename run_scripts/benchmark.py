@@ -10,8 +10,8 @@ import json
 
 from absl import flags
 
-from amgail.benchmark import ON_INPUTS, ON_TASKS, SIZES
 from amgail.run_scripts import common
+from amgail.tools.benchmark import ON_INPUTS, ON_TASKS, SIZES
 
 FLAGS = flags.FlagValues()
 flags.DEFINE_list("parts", [*ON_TASKS, *ON_INPUTS], "What to time.", FLAGS)
@@ -20,7 +20,7 @@ flags.DEFINE_bool("json", False, "Print a JSON object on each line.", FLAGS)
 
 
 def main() -> None:
-    from amgail.benchmark.running import benchmark
+    from amgail.tools.benchmark.running import benchmark
 
     for timing in benchmark(FLAGS.parts, FLAGS.sizes):
         if FLAGS.json:

@@ -9,7 +9,7 @@ from typing import Any
 from absl import flags
 
 from amgail import settings
-from amgail.interrupts import Terminated
+from amgail.runs.interrupts import Terminated
 from mgail.errors import InputError, TrainingError
 from mgail.setting import kinds
 

@@ -21,8 +21,8 @@ flags.DEFINE_string("html", None, "Write one page to this .html file, and print 
 def main() -> None:
     from rich.console import Console
 
-    from amgail.upstream_diff import page, terminal
-    from amgail.upstream_diff.comparison import compare
+    from amgail.tools.upstream_diff import page, terminal
+    from amgail.tools.upstream_diff.comparison import compare
     from mgail.files import write_text
 
     # A slip of the shell's completion must not overwrite a source file.

@@ -18,7 +18,7 @@ policy_flags.define_playing(FLAGS)
 
 
 def main() -> None:
-    from amgail.evaluation import evaluate
+    from amgail.policies.evaluation import evaluate
 
     score = evaluate(**policy_flags.playing(FLAGS), video=FLAGS.video, render=FLAGS.render, overwrite=FLAGS.overwrite)
     if FLAGS.json:

@@ -19,8 +19,8 @@ policy_flags.define_code_and_overwrite(FLAGS)
 
 
 def main() -> None:
-    from amgail.exporting import export, input_names, is_onnx
-    from amgail.policy import Policy
+    from amgail.policies.exporting import export, input_names, is_onnx
+    from amgail.policies.policy import Policy
 
     policy, out = Policy.load(FLAGS.policy), Path(FLAGS.out)
     export(policy, out, code=FLAGS.code, overwrite=FLAGS.overwrite)

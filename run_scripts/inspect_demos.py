@@ -41,7 +41,7 @@ def main() -> None:
 
 
 def _summarise_in_env(demonstrations: demos.Demonstrations) -> dict[str, Any]:
-    from amgail.environments import make_gym
+    from amgail.tasks.environments import make_gym
     from mgail.environment import Environment
 
     with closing(make_gym(FLAGS.env, FLAGS.env_kwargs)) as gym:

@@ -38,7 +38,7 @@ def main() -> None:
 
 
 def _play() -> "Demonstrations":
-    from amgail.recording import record
+    from amgail.policies.recording import record
 
     return record(**policy_flags.playing(FLAGS))
 

@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING
 import platformdirs
 from absl import flags
 
-from amgail.gail.settings import PRESETS as MODEL_FREE
+from amgail.algorithms.gail.settings import PRESETS as MODEL_FREE
 from amgail.run_scripts import common
 from amgail.settings import Settings, resolve
 from mgail.errors import InputError
 
 if TYPE_CHECKING:
-    from amgail.training import Result
+    from amgail.runs.training import Result
 
 FLAGS = flags.FlagValues()
 flags.DEFINE_string("run_dir", None, "A new or empty folder for the run. Without it, one in your data folder.", FLAGS)
@@ -29,8 +29,8 @@ common.define_settings(FLAGS)
 
 
 def main() -> None:
-    from amgail import resuming, run_folder
-    from amgail.training import train
+    from amgail.runs import resuming, run_folder
+    from amgail.runs.training import train
 
     given = common.given_settings(FLAGS)
     if FLAGS.run_dir == "":  # most likely an unset shell variable
@@ -51,9 +51,9 @@ def _default_run_dir() -> Path:
 
 
 def _report(settings: Settings, result: "Result", run_dir: Path) -> None:
-    from amgail.curve import title
-    from amgail.policy import BEST_FILE
-    from amgail.run_folder import CURVE
+    from amgail.policies.policy import BEST_FILE
+    from amgail.runs.curve import title
+    from amgail.runs.run_folder import CURVE
 
     summary = result.summary
     print(f"{title(settings)}: {summary['env_steps']:,} steps")

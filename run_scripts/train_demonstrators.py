@@ -1,6 +1,6 @@
 """Retrains one task's shipped demonstrators with TRPO. Needs `pip install '.[demonstrators]'`.
 
-python run_scripts/train_demonstrators.py --env=Hopper-v5 --out_dir=amgail/demonstrators/weights
+python run_scripts/train_demonstrators.py --env=Hopper-v5 --out_dir=amgail/demos/tiers/weights
 """
 
 from pathlib import Path
@@ -21,10 +21,10 @@ flags.DEFINE_integer("seed", None, "Seed of TRPO; by default the shipped run's."
 
 
 def main() -> None:
-    from amgail.demonstrators import selection, tiers
+    from amgail.demos.tiers import bands, selection
 
     try:
-        from amgail.demonstrators import trpo
+        from amgail.demos.tiers import trpo
     except ImportError as error:
         raise InputError("Retraining needs sb3-contrib: pip install '.[demonstrators]' in the checkout.") from error
 
@@ -32,8 +32,8 @@ def main() -> None:
     run = trpo.snapshots(FLAGS.env, FLAGS.steps or steps, seed if FLAGS.seed is None else FLAGS.seed)
     snapshots = [(score, demonstrator) for _, score, demonstrator in run]
     Path(FLAGS.out_dir).mkdir(parents=True, exist_ok=True)
-    for tier, band in tiers.BANDS[FLAGS.env].items():
-        path = Path(FLAGS.out_dir) / tiers.weights_path(FLAGS.env, tier).name
+    for tier, band in bands.BANDS[FLAGS.env].items():
+        path = Path(FLAGS.out_dir) / bands.weights_path(FLAGS.env, tier).name
         selection.choose(FLAGS.env, band, snapshots).save(path)
         print(f"Wrote {path}")
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from amgail.demos import Demonstrations
-from amgail.environments import make_gym
-from amgail.recording import play
+from amgail.runs.training import train
 from amgail.settings import resolve
-from amgail.training import train
+from amgail.tasks.environments import make_gym
+from amgail.tasks.playing import play
 from mgail.environment import Environment
 
 PATH = Path(__file__).with_suffix(".json")

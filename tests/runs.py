@@ -8,10 +8,10 @@ import gymnasium
 import numpy as np
 
 from amgail import demos
-from amgail.policy import BEST_FILE, LAST_FILE, Policy
-from amgail.run_folder import METRICS, RESULT, RunFolder, stored_settings
+from amgail.policies.policy import BEST_FILE, LAST_FILE, Policy
+from amgail.runs.run_folder import METRICS, RESULT, RunFolder, stored_settings
+from amgail.runs.training import train
 from amgail.settings import resolve
-from amgail.training import train
 from mgail.episode import Episode
 from tests.support import PENDULUM, TINY
 

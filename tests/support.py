@@ -2,11 +2,12 @@
 
 import functools
 
-from amgail import demos, wiring
-from amgail.demonstrators import tiers
-from amgail.demonstrators.demonstrator import Demonstrator
-from amgail.environments import make_gym
+from amgail import demos
+from amgail.algorithms import wiring
+from amgail.demos.tiers import bands
+from amgail.demos.tiers.demonstrator import Demonstrator
 from amgail.settings import resolve
+from amgail.tasks.environments import make_gym
 from mgail.environment import Environment
 
 PENDULUM = "InvertedPendulum-v5"
@@ -40,8 +41,8 @@ TINY = {
 @functools.cache
 def short_demos(env_id=PENDULUM, tier="tier3", steps=1000):
     """The first episodes of a tier."""
-    demonstrator = Demonstrator.load(tiers.weights_path(env_id, tier))
-    return demos.Demonstrations(tiers.record(env_id, demonstrator, steps))
+    demonstrator = Demonstrator.load(bands.weights_path(env_id, tier))
+    return demos.Demonstrations(bands.record(env_id, demonstrator, steps))
 
 
 def build_driver(demonstrations=None, **given):

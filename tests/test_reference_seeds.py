@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from amgail.demos import Demonstrations
+from amgail.runs.training import train
 from amgail.settings import resolve
-from amgail.training import train
 from tests import reference_traces as reference
 
 PENDULUM = "InvertedPendulum-v5"

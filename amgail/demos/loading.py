@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeAlias
 
-from amgail.demonstrators import TIERS
-from amgail.demos import cache, reading
+from amgail.demos import reading
 from amgail.demos.demonstrations import Demonstrations
+from amgail.demos.tiers import TIERS, cache
 from mgail.episode import Episode
 from mgail.errors import InputError
 

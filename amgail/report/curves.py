@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter
 
-from amgail.history import Measurement
 from amgail.report.cells import Cell, Panel
 from amgail.report.drawing import Colours, mark_returns
 from amgail.report.statistics import interval, iqm
+from amgail.runs.history import Measurement
 from mgail.types import Array
 
 _AXES = {"iteration": "Iterations", "env_steps": "Simulator steps"}

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from amgail.history import Measurement, outcome
-from amgail.run_folder import FLAGFILE, METRICS, RESULT, stored_settings
+from amgail.runs.history import Measurement, outcome
+from amgail.runs.run_folder import FLAGFILE, METRICS, RESULT, stored_settings
 from amgail.sweep.names import ERROR_SUFFIX, changed_settings, error_path
 from mgail.errors import InputError
 

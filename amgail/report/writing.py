@@ -3,13 +3,13 @@
 from collections import Counter
 from pathlib import Path
 
-from amgail import flagfile
 from amgail.report import page, summaries, tables
 from amgail.report.cells import group
 from amgail.report.pictures import CAPTIONS, Picture, pictures
 from amgail.report.records import FINISHED, Record, read_records
 from amgail.report.statistics import FEWEST_FOR_INTERVAL
 from amgail.report.tables import Table
+from amgail.runs import flagfile
 from amgail.settings import resolve
 from amgail.sweep.plan import meets
 from amgail.sweep.syntax import Axes

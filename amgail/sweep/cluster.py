@@ -11,7 +11,7 @@ from pathlib import Path
 
 import distributed
 
-from amgail.run_folder import RESULT
+from amgail.runs.run_folder import RESULT
 from amgail.settings import Settings
 from amgail.sweep.worker import Failure, Job, Worker
 from mgail.errors import InputError, TrainingError

@@ -11,14 +11,16 @@ from typing import NamedTuple
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from amgail import demos, flagfile, wiring
-from amgail.environments import make_gym
-from amgail.interrupts import Interrupts
-from amgail.run_folder import RESULT, RunFolder
+from amgail import demos
+from amgail.algorithms import wiring
+from amgail.runs import flagfile
+from amgail.runs.interrupts import Interrupts
+from amgail.runs.run_folder import RESULT, RunFolder
 from amgail.settings import Settings
 from amgail.sweep import local
 from amgail.sweep.names import error_path, run_name
 from amgail.sweep.worker import RUNS_PER_PROCESS, Failure, Job
+from amgail.tasks.environments import make_gym
 from mgail.environment import Environment
 from mgail.errors import InputError
 from mgail.files import write_text

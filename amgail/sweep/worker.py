@@ -109,8 +109,8 @@ def _receive(jobs: "queue.SimpleQueue[Job]") -> None:
 
 
 def _attempt(job: Job) -> Failure | None:
-    from amgail.run_folder import FLAGFILE
-    from amgail.training import train
+    from amgail.runs.run_folder import FLAGFILE
+    from amgail.runs.training import train
 
     try:
         train(job.settings, job.run_dir, demonstrations=job.demonstrations, resume=(job.run_dir / FLAGFILE).exists())

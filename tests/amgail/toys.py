@@ -6,8 +6,8 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from amgail.environments import make_gym
-from amgail.policy import Policy
+from amgail.policies.policy import Policy
+from amgail.tasks.environments import make_gym
 from mgail import ops
 from mgail.common import Normalization
 from mgail.environment import Environment

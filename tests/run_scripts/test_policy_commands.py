@@ -9,7 +9,7 @@ import onnxruntime
 import pytest
 
 from amgail import evaluate, load_demos, record
-from amgail.policy import BEST_FILE
+from amgail.policies.policy import BEST_FILE
 from tests.amgail.toys import untrained
 
 POLICY = untrained("Pendulum-v1", '{"max_episode_steps": 5}', n_codes=2)

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from amgail.run_folder import FLAGFILE, RESULT, stored_settings
 from amgail.run_scripts import main
+from amgail.runs.run_folder import FLAGFILE, RESULT, stored_settings
 from tests.runs import assert_same_run, random_demos
 
 ROOT = Path(__file__).parents[2]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from amgail.history import Measurement, outcome
-from amgail.run_folder import RESULT, RunFolder
+from amgail.runs.history import Measurement, outcome
+from amgail.runs.run_folder import RESULT, RunFolder
 from amgail.settings import resolve
 from amgail.sweep.names import run_name
 

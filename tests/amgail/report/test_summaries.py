@@ -9,7 +9,7 @@ from amgail.report import curves, distributions, summaries, tables
 from amgail.report.cells import group
 from amgail.report.drawing import colours_of
 from amgail.report.records import read_records
-from amgail.run_folder import METRICS, RESULT
+from amgail.runs.run_folder import METRICS, RESULT
 from amgail.settings import resolve
 from amgail.sweep.names import error_path
 from tests.amgail.report.made_up import write_run

@@ -12,8 +12,8 @@ import numpy as np
 import psutil
 import pytest
 
-from amgail.policy import LAST_FILE
-from amgail.run_folder import RESULT
+from amgail.policies.policy import LAST_FILE
+from amgail.runs.run_folder import RESULT
 from amgail.sweep.names import run_name
 from amgail.sweep.running import sweep
 from mgail.errors import InputError

@@ -10,7 +10,7 @@ import pytest
 from amgail import demos
 from amgail.report.cells import group
 from amgail.report.records import read_records
-from amgail.run_folder import METRICS, RESULT, RunFolder
+from amgail.runs.run_folder import METRICS, RESULT, RunFolder
 from amgail.settings import resolve
 from amgail.sweep.names import error_path, run_name
 from amgail.sweep.running import sweep
@@ -63,7 +63,7 @@ def untimed(run_dir):
 @pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_sweep_ends_as_its_run_does_alone(tmp_path, demos_file, stop):
-    from amgail.training import train
+    from amgail.runs.training import train
 
     given = {**TINY["upstream"], "env": PENDULUM, "n_train_iters": 2001}
     flags = [f"--{name}={list(value) if isinstance(value, tuple) else value}" for name, value in given.items()]

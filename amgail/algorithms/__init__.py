@@ -1,0 +1,1 @@
+"""The table of algorithms, the interface that they share, and each one's code."""

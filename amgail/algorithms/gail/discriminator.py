@@ -1,0 +1,35 @@
+"""The discriminator as a source of rewards."""
+
+import numpy as np
+
+from amgail.algorithms.tuned.networks import SmoothDiscriminator
+from amgail.settings import Settings
+from mgail.discriminator import AGENT
+from mgail.stack import compiled, for_each, tf
+from mgail.types import Tensor, Weights
+
+
+class RewardDiscriminator(SmoothDiscriminator):
+    """MGAIL's discriminator with a gradient penalty in place of dropout. States and actions are normalised."""
+
+    def __init__(self, in_dim: int, config: Settings, rng: np.random.Generator) -> None:
+        self.penalty_weight = config.gail_penalty
+        super().__init__(in_dim, config, rng)
+
+    @compiled
+    def reward(self, states: Tensor, actions: Tensor) -> Tensor:
+        """−log P(agent), which is positive and grows as a pair looks more like the expert's."""
+        return -tf.nn.log_softmax(self.forward(self.unpack(), states, actions))[..., AGENT]
+
+    def penalized_loss(self, weights: Weights, states: Tensor, actions: Tensor, blend: Tensor) -> Tensor:
+        penalty = self.penalty(weights, states, actions, blend)
+        return self.loss(weights, states, actions, mask=None) + self.penalty_weight * penalty
+
+    @compiled
+    def fit(self, states: Tensor, actions: Tensor, blend: Tensor) -> Tensor:
+        """Takes a step on each of U batches [U, 2B, ·], agent rows first, and returns the mean loss."""
+
+        def update(*batch: Tensor) -> Tensor:
+            return self.backward(lambda weights: self.penalized_loss(weights, *batch))
+
+        return for_each(update, states, actions, blend)

@@ -1,0 +1,88 @@
+"""InfoGAIL: GAIL with a code for each episode, and a reward for making that code recognisable."""
+
+import numpy as np
+
+from amgail.algorithms.gail.driver import GailDriver
+from amgail.algorithms.gail.gail import GAIL, Steps
+from amgail.algorithms.gail.posterior import Posterior
+from amgail.settings import Settings
+from mgail.environment import Environment
+from mgail.episode import Episode
+from mgail.ER import ER
+from mgail.randomness import stream
+from mgail.types import Array
+
+
+class InfoGAIL(GAIL):
+    """The policy and the baseline see the normalised state, then the one-hot code. The discriminator sees no code.
+
+    Attributes:
+        code: The code that the policy is acting on.
+        stored_codes: The code of each row of the agent buffer.
+    """
+
+    saved: tuple[str, ...] = (*GAIL.saved, "posterior", "code", "stored_codes", "code_rng")
+
+    def __init__(self, config: Settings, environment: Environment, er_expert: ER) -> None:
+        self.n_codes = config.n_codes
+        super().__init__(config, environment, er_expert)
+        pair_size = self.env.state_size + self.env.action_size
+        self.posterior = Posterior(pair_size, config, stream(config.seed, "posterior"))
+        self.code = 0
+        self.stored_codes = np.zeros(config.er_agent_size, np.int64)
+        self.code_rng = stream(config.seed, "codes")
+
+    @property
+    def input_size(self) -> int:
+        return self.env.state_size + self.n_codes
+
+    def inputs(self, states: Array) -> Array:
+        one_hot = np.zeros((*states.shape[:-1], self.n_codes), np.float32)
+        one_hot[..., self.code] = 1
+        return np.concatenate([super().inputs(states), one_hot], axis=-1)
+
+    def store(self, piece: Episode) -> None:
+        self.stored_codes.put(self.er_agent.current + np.arange(len(piece.actions)), self.code, mode="wrap")
+        super().store(piece)
+
+    def rewards(self, steps: Steps) -> Array:
+        states, one_hot = np.split(steps.inputs, [self.env.state_size], axis=-1)
+        information: Array = self.posterior.information(states, steps.actions, one_hot.argmax(axis=-1))
+        config = self.config
+        return super().rewards(steps) + config.info_weight * information + config.reward_weight * steps.rewards
+
+    def infer_code(self, episode: Episode) -> int:
+        """Returns the code to which the posterior gives the most probability, summed over the episode's steps."""
+        states = self.normalization.states(episode.observations[: len(episode.actions)])
+        guess = self.posterior.distribution(
+            self.posterior.unpack(), states, self.normalization.actions(episode.actions)
+        )
+        return int(np.sum(guess.probs_parameter(), axis=0).argmax())
+
+
+class InfoGailDriver(GailDriver):
+    """Draws a code at each reset, trains the posterior with the discriminator, and tests every code."""
+
+    algorithm: InfoGAIL
+
+    def reset(self, start_at_zero: bool = True) -> Array:
+        alg = self.algorithm
+        alg.code = int(alg.code_rng.integers(alg.n_codes))
+        return super().reset(start_at_zero)
+
+    def train_discriminator(self) -> None:
+        super().train_discriminator()
+        alg = self.algorithm
+        rows, states, actions = self.sample_pairs(alg.er_agent)
+        self.update_stats("posterior", "loss", alg.posterior.fit(states, actions, alg.stored_codes[rows]))
+
+    def test(self, record: bool) -> list[float]:
+        """Returns the best code's returns, and keeps every code's mean in `stats`."""
+        alg = self.algorithm
+        training_code, returns = alg.code, []
+        for code in range(alg.n_codes):
+            alg.code = code
+            returns.append(super().test(record))
+            self.stats[f"code_{code}_return"] = float(np.mean(returns[code]))
+        alg.code = training_code
+        return max(returns, key=sum)

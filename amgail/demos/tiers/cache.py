@@ -1,0 +1,55 @@
+"""The tiers, recorded once and then read from the user's cache."""
+
+import hashlib
+import logging
+import os
+from importlib import metadata, resources
+from pathlib import Path
+
+import platformdirs
+
+from amgail.demos import reading
+from amgail.demos.formats import saved
+from mgail.episode import Episode
+from mgail.errors import InputError, TrainingError
+
+logger = logging.getLogger(__name__)
+
+
+def tier(name: str, env_id: str) -> list[Episode]:
+    """Processes that record at once write the same episodes, each atomically, so they need no lock."""
+    folder = Path(os.environ.get("AMGAIL_CACHE_DIR") or platformdirs.user_cache_dir("amgail")).expanduser()
+    path = folder / f"{name}-{_key(env_id)}.npz"
+    try:
+        return reading.read(path)
+    except InputError as error:
+        logger.debug("No usable cache entry. %s", error)
+    episodes = _record(name, env_id)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        saved.write(episodes, path)
+    except (OSError, TrainingError) as error:
+        logger.warning("Cannot cache %s, so the next run records it again. Set AMGAIL_CACHE_DIR. (%s)", name, error)
+    return episodes
+
+
+def _key(env_id: str) -> str:
+    versions = [metadata.version(package) for package in ("amgail", "gymnasium", "mujoco")]
+    digest = hashlib.sha256(repr([env_id, *versions]).encode())
+    for weights in sorted((resources.files("amgail.demos.tiers") / "weights").iterdir(), key=str):
+        if weights.name.startswith(env_id):
+            digest.update(weights.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _record(name: str, env_id: str) -> list[Episode]:
+    # Imported late: a cached tier needs no simulator.
+    from amgail.demos.tiers import bands
+    from amgail.demos.tiers.demonstrator import Demonstrator
+
+    if name == "tier2":
+        halves = [bands.first_steps(tier(other, env_id), bands.TIER_STEPS // 2) for other in ("tier1", "tier3")]
+        return halves[0] + halves[1]
+    demonstrator = Demonstrator.load(bands.weights_path(env_id, name))
+    logger.info("Recording %s of %s for the cache.", name, env_id)
+    return bands.record(env_id, demonstrator, bands.TIER_STEPS)

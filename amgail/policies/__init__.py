@@ -1,0 +1,1 @@
+"""The saved policy, and evaluating, recording, filming and exporting it."""

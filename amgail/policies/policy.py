@@ -1,0 +1,189 @@
+"""A trained policy that is called like a function. It needs only NumPy."""
+
+import dataclasses
+import os
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from amgail.policies import observations
+from mgail import ops
+from mgail.common import Normalization
+from mgail.errors import InputError
+from mgail.files import atomic_write
+from mgail.types import Array, Weights
+
+if TYPE_CHECKING:
+    from mgail.imitator import Imitator
+
+FORMAT_VERSION = 1
+BEST_FILE, LAST_FILE = "best_policy.npz", "last_policy.npz"
+LAYERS = ("dense0", "dense1", "dense2")
+# What NumPy, zipfile and json raise on a file that is cut off, altered or of another kind.
+_DAMAGE = (KeyError, IndexError, TypeError, ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Policy:
+    """Raw observation in, bounded action out, without noise.
+
+    Attributes:
+        weights: The first layer reads the normalised state, then InfoGAIL's one-hot code if there is one.
+        parts: The arrays of a raw observation, in the order of the flat state.
+        low, high: The action's bounds, in its shape. For discrete actions, the first and last choice, as integers.
+        env, env_kwargs: What it was trained on. `env` is empty if that was a factory.
+        source: The file that it was loaded from, if any.
+    """
+
+    weights: Weights
+    normalization: Normalization
+    parts: tuple[observations.Part, ...]
+    low: Array
+    high: Array
+    continuous: bool
+    env: str = ""
+    env_kwargs: str = "{}"
+    source: Path | None = None
+
+    @classmethod
+    def of(cls, algorithm: "Imitator", env: str, env_kwargs: str) -> "Policy":
+        """Copies the policy as it stands."""
+        weights = {name: {k: v.copy() for k, v in algorithm.tested_weights[name].items()} for name in LAYERS}
+        parts = observations.parts_of(algorithm.env.gym.observation_space)
+        low, high = action_bounds(algorithm.env.action_space)
+        continuous = algorithm.env.continuous_actions
+        return cls(weights, algorithm.normalization, parts, low, high, continuous, env, env_kwargs)
+
+    @property
+    def state_size(self) -> int:
+        return len(self.normalization.states_mean)
+
+    @property
+    def n_codes(self) -> int:
+        """How many behaviours InfoGAIL learned; 0 for a plain policy."""
+        return len(self.weights["dense0"]["weights"]) - self.state_size
+
+    def __call__(self, observation: Any) -> Any:
+        """Takes an observation as the environment gives it, or a batch as a vector environment does."""
+        return self.act(observations.flatten(self.parts, observation))
+
+    def act(self, state: Array) -> Any:
+        """Takes a raw state that is already flat, [S] or [B, S]."""
+        self.require_plain()
+        output = ops.mlp(self.normalization.states(state), self.weights)
+        if not self.continuous:
+            return output.argmax(axis=-1) + self.low
+        action = self.normalization.raw_actions(output).reshape(state.shape[:-1] + self.low.shape)
+        return np.minimum(np.maximum(action, self.low), self.high)
+
+    def require_plain(self) -> None:
+        if self.n_codes:
+            raise InputError(
+                f"This InfoGAIL policy has a behaviour for each code from 0 to {self.n_codes - 1}. "
+                "Choose one, as in --code=0 or policy.with_code(0)."
+            )
+
+    def with_code(self, code: int) -> "Policy":
+        """Returns one of InfoGAIL's behaviours as a plain policy."""
+        if not self.n_codes:
+            raise InputError("This policy takes no code; only those from algorithm=infogail do.")
+        if not isinstance(code, int | np.integer) or not 0 <= code < self.n_codes:
+            raise InputError(f"code must be a whole number from 0 to {self.n_codes - 1}, not {code!r}.")
+        first = self.weights["dense0"]
+        state_rows, code_rows = np.split(first["weights"], [self.state_size])
+        folded = {"weights": state_rows, "biases": first["biases"] + code_rows[int(code)]}
+        return dataclasses.replace(self, weights={**self.weights, "dense0": folded})
+
+    def arrays(self) -> dict[str, Any]:
+        """Returns what `save` writes."""
+        return {
+            "format_version": np.array(FORMAT_VERSION),
+            **{f"{name}/{part}": value for name, layer in self.weights.items() for part, value in layer.items()},
+            **vars(self.normalization),
+            "observation": np.array(observations.to_json(self.parts)),
+            **{name: np.array(getattr(self, name)) for name in ("low", "high", "continuous", "env", "env_kwargs")},
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any], source: Path | None = None) -> "Policy":
+        """The inverse of `arrays`."""
+        try:
+            version = int(arrays["format_version"])
+            if version <= FORMAT_VERSION:
+                policy = cls(
+                    {name: {part: arrays[f"{name}/{part}"] for part in ("weights", "biases")} for name in LAYERS},
+                    Normalization(*(arrays[field.name] for field in dataclasses.fields(Normalization))),
+                    observations.from_json(str(arrays["observation"])),
+                    np.asarray(arrays["low"]),
+                    np.asarray(arrays["high"]),
+                    bool(arrays["continuous"]),
+                    str(arrays["env"]),
+                    str(arrays["env_kwargs"]),
+                    source,
+                )
+                policy._check()
+                return policy
+        except _DAMAGE as error:
+            raise _damaged(source, error) from error
+        raise InputError(f"{source} has format version {version}; this release reads up to {FORMAT_VERSION}.")
+
+    def _check(self) -> None:
+        states = sum(part.size for part in self.parts)
+        actions = self.low.size if self.continuous else int(self.high - self.low) + 1
+        hidden = [len(self.weights[name]["biases"]) for name in LAYERS[:-1]]
+        layers = ops.mlp_shapes([states + max(self.n_codes, 0), *hidden, actions])
+        shapes = {f"{name}/{part}": shape for name, layer in layers.items() for part, shape in layer.items()}
+        shapes |= {name: (states if name.startswith("states") else actions,) for name in vars(self.normalization)}
+        arrays = self.arrays()
+        for name, shape in shapes.items():
+            if arrays[name].shape != shape or arrays[name].dtype != np.float32 or not np.isfinite(arrays[name]).all():
+                raise ValueError(f"{name} should be finite float32 numbers of shape {shape}")
+        if not self.normalization.states_std.all():
+            raise ValueError("states_std should hold no zero")
+        if self.low.shape != self.high.shape or not (self.low <= self.high).all():
+            raise ValueError("low and high are not an action's bounds")
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes an npz file, in place of any that is there."""
+        with atomic_write(Path(path)) as file:
+            np.savez(file, **self.arrays())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Policy":
+        """Reads a policy file, or a run folder's best policy."""
+        path = Path(path) / BEST_FILE if Path(path).is_dir() else Path(path)
+        try:
+            with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+                return cls.from_arrays(arrays, path)
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+        except zipfile.BadZipFile as error:
+            raise _damaged(path, error) from error
+
+    def __repr__(self) -> str:
+        codes = f", {self.n_codes} codes" if self.n_codes else ""
+        return f"<Policy for {self.env or 'an environment from a factory'}{codes}>"
+
+
+def plain_policy(policy: Policy, code: int | None) -> Policy:
+    """Applies a command's optional `code`, which InfoGAIL's policies need and others refuse."""
+    if code is not None:
+        return policy.with_code(code)
+    policy.require_plain()
+    return policy
+
+
+def action_bounds(space: Any) -> tuple[Array, Array]:
+    """Returns `low` and `high` for a Box or Discrete space."""
+    if hasattr(space, "low"):
+        return np.array(space.low), np.array(space.high)
+    return np.array(space.start, np.int64), np.array(space.start + space.n - 1, np.int64)
+
+
+def _damaged(source: Path | None, error: Exception) -> InputError:
+    return InputError(f"{source or 'The saved policy'} is damaged or is not a policy file ({error}).")

@@ -1,0 +1,99 @@
+"""A run's checkpoints: when one is due, which are kept, and which one a resume starts from."""
+
+import logging
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from amgail.policies.policy import Policy
+from amgail.runs.history import Measurement
+from mgail import checkpoint
+from mgail.errors import InputError
+from mgail.files import writing
+
+if TYPE_CHECKING:
+    from mgail.driver import Driver
+
+logger = logging.getLogger(__name__)
+
+# Huge buffers stretch an interval of a minute or more, so that writing takes at most this share of the time.
+MAX_TIME_SHARE = 0.02
+_RUN, _BEST = "run", "best_policy/"
+
+
+@dataclass(kw_only=True)
+class Record:
+    """What a checkpoint holds beside the driver: which run this is, and what has been measured of it."""
+
+    settings: dict[str, Any]
+    demonstrations: str  # their fingerprint
+    environment: str
+    seconds: float
+    tests: list[Measurement]
+    best: Policy
+
+    def state(self) -> checkpoint.State:
+        values = {**vars(self), "tests": [test._asdict() for test in self.tests]}
+        best = values.pop("best").arrays()
+        return {_RUN: values, **{_BEST + key: array for key, array in best.items()}}
+
+    @classmethod
+    def from_state(cls, state: checkpoint.State) -> "Record":
+        best = {key.removeprefix(_BEST): array for key, array in state.items() if key.startswith(_BEST)}
+        tests = [Measurement(**test) for test in state[_RUN]["tests"]]
+        return cls(**{**state[_RUN], "tests": tests}, best=Policy.from_arrays(best))
+
+
+class Checkpoints:
+    """Files named by the number of iterations done. The newest two are kept.
+
+    Attributes:
+        newest: The file that was last written or read in full.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.newest: Path | None = None
+        self._written_at = time.monotonic()
+        self._write_seconds = 0.0
+
+    def _paths(self) -> list[Path]:
+        """Newest first."""
+        numbered = self.folder.glob(f"checkpoint-{'[0-9]' * 10}.npz")
+        return sorted(numbered, reverse=True)
+
+    def due(self, interval: float) -> bool:
+        if interval >= 60:
+            interval = max(interval, self._write_seconds / MAX_TIME_SHARE)
+        return self.newest is None or time.monotonic() - self._written_at >= interval
+
+    def write(self, driver: "Driver", record: Record) -> None:
+        path, started = self.folder / f"checkpoint-{driver.itr:010d}.npz", time.monotonic()
+        if path == self.newest:
+            return
+        driver.save_model(path, record.state())
+        kept, self.newest = (self.newest, path), path
+        with writing(self.folder):
+            for other in self._paths():
+                if other not in kept:
+                    other.unlink()
+        self._written_at = time.monotonic()
+        self._write_seconds = self._written_at - started
+
+    def read(self) -> checkpoint.State | None:
+        """Returns the newest state that is whole, or None if no checkpoint was written."""
+        damage: list[str] = []
+        for path in self._paths():
+            try:
+                state = checkpoint.read(path)
+            except checkpoint.DamagedError as error:
+                damage.append(str(error))
+                continue
+            if damage:
+                logger.warning("%s Falling back to the one before, %s.", " ".join(damage), path.name)
+            self.newest = path
+            return state
+        if damage:
+            raise InputError(f"{' '.join(damage)} There is no earlier checkpoint, so this run cannot be resumed.")
+        return None

@@ -1,0 +1,1 @@
+"""Making an environment from what the user named, and playing episodes in it."""

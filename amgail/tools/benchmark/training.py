@@ -1,0 +1,95 @@
+"""Timing training against the very same steps in the bare simulator."""
+
+import dataclasses
+import functools
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from amgail import api, demos
+from amgail.algorithms import wiring
+from amgail.algorithms.tuned.anchor import Anchor
+from amgail.demos.tiers.bands import BANDS
+from amgail.settings import resolve
+from amgail.tools.benchmark.inputs import Input
+from amgail.tools.benchmark.tape import SIMULATOR, Tape
+from amgail.tools.benchmark.timing import Timing, median_by_ratio, median_seconds
+from mgail.environment import Environment
+from mgail.errors import TrainingError
+
+if TYPE_CHECKING:
+    from mgail.driver import Driver
+
+# Upstream's schedule repeats after this many iterations.
+CYCLE = 200
+CYCLES = 7
+_SHORT_START = {"er_agent_size": 10_000, "prep_time": CYCLE}
+
+
+def cycles() -> Iterator[Timing]:
+    for env_id in BANDS:
+        training, simulator = _cycle_seconds(env_id)
+        yield Timing(f"{CYCLE} iterations, amgail, upstream", f"{env_id}, tier1", training, SIMULATOR, simulator)
+
+
+def _cycle_seconds(env_id: str) -> tuple[float, float]:
+    """The policy is cloned and barely moves, so that rollouts run their full length."""
+    from amgail.algorithms.cloning import Cloner
+
+    # Even a cloned Hopper trips over upstream's stale start states.
+    tape = Tape(env_id, '{"terminate_when_unhealthy": false}' if env_id.startswith("Hopper") else "{}")
+    driver = _driver(tape, demos.load("tier1", env_id), p_lr=1e-9, do_keep_prob=0.99, **_SHORT_START)
+    Cloner(driver.algorithm).clone(driver.algorithm.er_expert.filled_rows(), steps=2000)
+    # The first two cycles fill the buffer and compile.
+    return median_by_ratio([_seconds(driver, tape, CYCLE) for _ in range(2 + CYCLES)][2:])
+
+
+def iterations(given: Input) -> Iterator[Timing]:
+    def timing(label: str, warm_up: int, count: int, **settings: Any) -> Timing:
+        tape = Tape(given.env)
+        driver = _driver(tape, given.demonstrations, **settings)
+        _seconds(driver, tape, warm_up)
+        training, simulator = _seconds(driver, tape, count)
+        return Timing(f"an iteration, {label}", given.name, training / count, SIMULATOR, simulator / count)
+
+    for algorithm in ("amgail", "mgail", "half_mgail"):
+        yield timing(f"{algorithm}, upstream", CYCLE + 1, CYCLE, algorithm=algorithm, **_SHORT_START)
+        # These early iterations are the dearest: later, only one in four has an update.
+        yield timing(f"{algorithm}, tuned", 1, CYCLE, algorithm=algorithm, recipe="tuned", prep_time=1)
+    for algorithm in ("gail", "infogail"):
+        yield timing(algorithm, 1, 5, algorithm=algorithm)
+    for algorithm in ("bc", "filtered_bc"):
+        train = functools.partial(api.train, given.env, given.demonstrations, algorithm=algorithm, recipe="tuned")
+        yield Timing(f"a whole run, {algorithm}, tuned", given.name, median_seconds(train))
+
+
+def _driver(tape: Tape, demonstrations: demos.Demonstrations, **given: Any) -> "Driver":
+    settings = resolve(**given)
+    env = Environment(tape.gym, settings.seed)
+    episodes = demos.fit(demonstrations, env, clip_actions=settings.bounds_actions)
+    return wiring.build_driver(settings, wiring.expert_buffer(settings, episodes, env), env, env)
+
+
+def _seconds(driver: "Driver", tape: Tape, count: int) -> tuple[float, float]:
+    """Of `count` iterations, and of their steps alone. Tests are nearly all simulator, and would flatter the ratio."""
+    started = time.perf_counter()
+    for _ in range(count):
+        driver.train_step()
+        driver.itr += 1
+    return time.perf_counter() - started, tape.replay()
+
+
+def promotion(given: Input) -> Iterator[Timing]:
+    algorithm = _driver(Tape(given.env), given.demonstrations).algorithm
+    er_agent, er_expert = algorithm.er_agent, algorithm.er_expert
+    usual = sorted(given.demonstrations.episodes, key=lambda each: each.length)[len(er_expert.scores) // 2]
+
+    def promote_a_new_best() -> None:
+        er_agent.add(dataclasses.replace(usual, rewards=np.full(usual.length, 1000 + er_agent.next_id)))
+        if not er_expert.refresh(0, er_agent):
+            raise TrainingError("The benchmark's episode was not promoted.")
+
+    yield Timing("a promotion", given.name, median_seconds(promote_a_new_best))
+    yield Timing("tuned: a new anchor after it", given.name, median_seconds(Anchor(er_expert, ranked=True).choose))

@@ -1,0 +1,28 @@
+import pytest
+
+from amgail.demos.tiers import bands, selection
+from amgail.demos.tiers.demonstrator import Demonstrator
+from mgail.errors import TrainingError
+from tests.support import PENDULUM
+
+
+def shipped(env_id, tier):
+    return Demonstrator.load(bands.weights_path(env_id, tier))
+
+
+@pytest.mark.parametrize("tier", ["tier1", "tier3"])
+@pytest.mark.parametrize("env_id", bands.BANDS)
+def test_a_shipped_demonstrator_is_in_its_band(env_id, tier):
+    episodes = bands.record(env_id, shipped(env_id, tier))
+    assert bands.BANDS[env_id][tier].admits(episodes)
+    assert all(episode.whole for episode in episodes)
+    assert 49_000 < sum(episode.length for episode in episodes) <= 50_000
+
+
+def test_a_snapshot_is_chosen_by_its_recording_and_not_by_its_training_return(monkeypatch):
+    monkeypatch.setattr(selection, "record", lambda env_id, demonstrator: bands.record(env_id, demonstrator, 2000))
+    good, poor = shipped(PENDULUM, "tier1"), shipped(PENDULUM, "tier3")
+    band = bands.BANDS[PENDULUM]["tier1"]
+    assert selection.choose(PENDULUM, band, [(1000, poor), (900, good)]) is good
+    with pytest.raises(TrainingError, match="No snapshot"):
+        selection.choose(PENDULUM, band, [(1000, poor)])

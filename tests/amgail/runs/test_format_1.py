@@ -1,0 +1,49 @@
+"""A checkpoint and a policy of format version 1, which every later release must open. Never regenerate them."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+
+from amgail import demos
+from amgail.policies.policy import Policy
+from mgail.episode import Episode
+from tests.runs import metrics, resume
+
+STORED = Path(__file__).parent / "format_1"
+
+
+def demonstrations():
+    """The stored run's. These numbers are exact in float32, so their fingerprint is the same on every machine."""
+    observations, actions = (np.arange(16).reshape(4, 4) % 5 - 2) / 8, np.array([[-0.5], [0.25], [0.5]])
+    return demos.Demonstrations(Episode(observations / 2**k, actions, np.ones(3)) for k in range(4))
+
+
+def test_the_stored_policy_acts_as_it_did():
+    actions = Policy.load(STORED)(np.array([[0, 0, 0, 0], [0.1, -0.2, 0.3, -0.4]]))
+    np.testing.assert_allclose(actions, [[0.03992468], [0.05196221]], atol=1e-6)
+
+
+def test_the_stored_tuned_checkpoint_resumes_and_trains(tmp_path):
+    run_dir = shutil.copytree(STORED / "tuned", tmp_path / "run")
+    longer = resume(run_dir, {"n_train_iters": 61}, demonstrations=demonstrations())
+    assert [(test.iteration, test.env_steps) for test in longer.tests[:3]] == [(0, 103), (20, 180), (40, 255)]
+    assert longer.tests[-1].iteration == 60
+    stored = Policy.load(STORED / "tuned").weights["dense0"]["weights"]
+    assert 0 < np.abs(longer.last_policy.weights["dense0"]["weights"] - stored).max() < 0.05
+
+
+def test_the_stored_checkpoint_resumes_and_trains(tmp_path):
+    run_dir = shutil.copytree(STORED, tmp_path / "run")
+    # As if these settings had come after the run: they take their defaults.
+    lines = (run_dir / "flags.cfg").read_text().splitlines(keepends=True)
+    (run_dir / "flags.cfg").write_text("".join(line for line in lines if not line.startswith(("--gamma", "--temp"))))
+
+    stored = resume(run_dir, demonstrations=demonstrations())
+    assert (stored.summary["env_steps"], stored.summary["promotions"]) == (351, 1)
+    np.testing.assert_equal(stored.policy.arrays(), Policy.load(STORED).arrays())
+
+    longer = resume(run_dir, {"n_train_iters": 61}, demonstrations=demonstrations())
+    assert [line["iteration"] for line in metrics(run_dir)] == [0, 20, 40, 60]
+    assert longer.tests[:3] == stored.tests
+    assert not np.array_equal(*(each.last_policy.weights["dense0"]["weights"] for each in (stored, longer)))

@@ -1,0 +1,49 @@
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from amgail.runs import interrupts
+from amgail.runs.interrupts import Interrupts, Terminated
+
+
+def handlers():
+    return signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)
+
+
+def survived(numbers, postponed):
+    """Returns how many of the signals passed without an exception, and the one that came in the end."""
+    count, before = 0, handlers()
+    with pytest.raises(KeyboardInterrupt) as caught, Interrupts() as guard:
+        guard.postponed = postponed
+        for number in numbers:
+            signal.raise_signal(number)
+            count += 1
+    assert handlers() == before
+    return count, caught.type
+
+
+@pytest.mark.parametrize("postponed", [False, True])
+@pytest.mark.parametrize(("number", "kind"), [(signal.SIGINT, KeyboardInterrupt), (signal.SIGTERM, Terminated)])
+def test_a_signal_raises_at_once_or_on_leaving(number, kind, postponed):
+    assert survived([number], postponed) == (postponed, kind)
+
+
+@pytest.mark.parametrize(
+    ("number", "later", "count"), [(signal.SIGINT, 5, 1), (signal.SIGINT, 0.01, 2), (signal.SIGTERM, 5, 2)]
+)
+def test_only_a_deliberate_second_ctrl_c_does_not_wait(monkeypatch, number, later, count):
+    class Clock:
+        monotonic = iter([100, 100 + later]).__next__
+
+    monkeypatch.setattr(interrupts, "time", Clock)
+    assert survived([number, number], postponed=True)[0] == count
+
+
+def test_another_thread_leaves_the_handlers_alone():
+    def inside():
+        with Interrupts():
+            return handlers()
+
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(inside).result() == handlers()
