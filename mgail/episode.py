@@ -31,6 +31,10 @@ class Episode:
         poses: qpos then qvel for each observation, if known. A row of NaN is an unknown pose.
         lost_reward: The reward of one step before these whose observation was not kept, as in
             upstream's files. It counts toward `total_reward`, and the step toward `length`.
+        success: Whether it achieved the task, if that was marked.
+        score: The user's mark for the whole episode, higher for better. It has a scale of its own, so it can be
+            compared with other scores but never with rewards.
+        name: The user's own id for it.
     """
 
     observations: Array
@@ -40,6 +44,9 @@ class Episode:
     from_reset: bool = True
     poses: Array | None = None
     lost_reward: float | None = None
+    success: bool | None = None
+    score: float | None = None
+    name: str | None = None
 
     def __post_init__(self) -> None:
         steps = len(self._convert("actions", 2))
@@ -54,6 +61,8 @@ class Episode:
             raise InputError(f"it has {len(self.poses)} poses for {observed} observations")
         if self.lost_reward is not None and not np.isfinite(self.lost_reward):
             raise InputError("its first reward is not a finite number")
+        if self.score is not None and not np.isfinite(self.score):
+            raise InputError(f"its score is {self.score}; expected a finite number")
 
     def _convert(self, name: str, dimensions: int, finite: bool = True) -> Array:
         try:

@@ -110,6 +110,11 @@ class Demonstrations:
             digest.update(repr((shapes, int(episode.end), bool(episode.from_reset), lost)).encode())
             for array in arrays:
                 digest.update(b"" if array is None else array.tobytes())
+            # Marks count only where they can rank, so that a run stored before they were read still resumes.
+            if episode.score is not None:
+                digest.update(repr(float(episode.score)).encode())
+            if episode.success is not None and episode.rewards is None:
+                digest.update(repr(bool(episode.success)).encode())
         return digest.hexdigest()
 
     def __repr__(self) -> str:

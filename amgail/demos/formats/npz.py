@@ -62,7 +62,7 @@ class _Arrays(Mapping[str, Array]):
                 old = np.lib.format.read_magic(file) == (1, 0)
                 read_header = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
                 shape, _, dtype = read_header(file)
-            if dtype.kind not in "biuf":
+            if dtype.kind not in "biuf" and name != "episode_names":
                 raise InputError(f"its {name} hold {dtype.name} values; expected numbers, a row for each step")
             check_size(name, shape)
 

@@ -18,7 +18,8 @@ _REQUIRED = (
     "observations", "actions", "last_observations",
     "episode_rows", "episode_ends", "episode_from_reset", "episode_lost_rewards", "episode_pose_sizes",
 )  # fmt: skip
-NAMES = ("format_version", *_REQUIRED, "rewards", "poses", "last_poses")
+_MARKS = ("episode_successes", "episode_scores", "episode_names")
+NAMES = ("format_version", *_REQUIRED, *_MARKS, "rewards", "poses", "last_poses")
 
 
 def write(episodes: Sequence[Episode], path: Path) -> None:
@@ -37,6 +38,9 @@ def write(episodes: Sequence[Episode], path: Path) -> None:
         "episode_from_reset": np.array([each.from_reset for each in episodes], bool),
         "episode_lost_rewards": np.array([each.lost_reward for each in episodes], np.float64),
         "episode_pose_sizes": np.array([0 if each.poses is None else each.poses.shape[1] for each in episodes]),
+        "episode_successes": np.array([each.success for each in episodes], np.float64),
+        "episode_scores": np.array([each.score for each in episodes], np.float64),
+        "episode_names": np.array([each.name or "" for each in episodes]),
     }
     arrays["observations"], arrays["last_observations"] = _stack([each.observations for each in episodes], stops)
     if arrays["episode_pose_sizes"].any():
@@ -82,7 +86,7 @@ def read(arrays: Mapping[str, Array]) -> list[Episode]:
         has_rewards = np.logical_or.reduceat(~np.isnan(rewards), np.append(0, stops[:-1]))
 
     def build(row: tuple[Any, ...]) -> Episode:
-        taken, observed, end, from_reset, lost_reward, pose_size, rewarded = row
+        taken, observed, end, from_reset, lost_reward, pose_size, success, score, name, rewarded = row
         return Episode(
             observations=observations[slice(*observed)],
             actions=actions[slice(*taken)],
@@ -91,7 +95,12 @@ def read(arrays: Mapping[str, Array]) -> list[Episode]:
             from_reset=from_reset,
             poses=poses[slice(*observed), :pose_size] if poses is not None and pose_size else None,
             lost_reward=None if np.isnan(lost_reward) else lost_reward,
+            success=None if np.isnan(success) else bool(success),
+            score=None if np.isnan(score) else score,
+            name=name or None,
         )
 
-    facts = (arrays[f"episode_{name}"].tolist() for name in ("ends", "from_reset", "lost_rewards", "pose_sizes"))
+    facts = [arrays[f"episode_{name}"].tolist() for name in ("ends", "from_reset", "lost_rewards", "pose_sizes")]
+    for name, absent in zip(_MARKS, (np.nan, np.nan, ""), strict=True):
+        facts.append(arrays[name].tolist() if name in arrays else [absent] * len(stops))
     return build_each(build, zip(spans(stops), spans(stops + has_last.cumsum()), *facts, has_rewards, strict=True))

@@ -29,6 +29,9 @@ def varied(seed):
                 from_reset=bool(rng.integers(2)),
                 poses=poses if rng.random() < 0.5 else None,
                 lost_reward=float(rng.normal()) if rng.random() < 0.5 else None,
+                success=(None, False, True)[rng.integers(3)],
+                score=float(rng.normal()) if rng.random() < 0.5 else None,
+                name=(None, "7", "Prüfung 2")[rng.integers(3)],
             )
         )
     return made
@@ -134,4 +137,5 @@ def test_the_fingerprint_sees_every_part():
     base = vars(episodes()[0])
     changes = [{name: base[name] + 1} for name in ("observations", "actions", "rewards")]
     changes += [{}, {"end": End.CUT}, {"from_reset": False}, {"lost_reward": 0.0}, {"poses": np.ones((5, 2))}]
+    changes += [{"score": 0.0}, *({"rewards": None, "success": success} for success in (None, False, True))]
     assert len({Demonstrations([Episode(**base | change)]).fingerprint() for change in changes}) == len(changes)
