@@ -1,51 +1,76 @@
-"""Shows what some demonstrations hold, with a histogram of their returns.
+"""Shows what some demonstrations hold, lists their episodes, and points out those that stand apart.
 
 amgail inspect --demos=expert.npz --env=Hopper-v5
+amgail inspect --demos=log.csv --observation_columns='pos_*,vel_*' --action_columns=fx,fz --plot=log.png
 """
 
 import json
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
 from absl import flags
 
 from amgail import demos, settings
-from amgail.demos import histogram
-from amgail.demos.summary import describe, summarise
+from amgail.demos.inspection import summary, text
+from amgail.demos.request import CHOICES
+from amgail.outputs import new_output
 from amgail.run_scripts import common
 from mgail.errors import InputError
+
+_PNG = b"\x89PNG"
 
 FLAGS = flags.FlagValues()
 flags.DEFINE_string("demos", None, settings.FIELDS["demos"].metadata["help"], FLAGS, required=True)
 flags.DEFINE_string("env", None, "A Gymnasium id to check the demonstrations against. A tier needs one.", FLAGS)
 flags.DEFINE_string("env_kwargs", "{}", settings.FIELDS["env_kwargs"].metadata["help"], FLAGS)
-flags.DEFINE_string("plot", None, "Also write the histogram to this PNG file.", FLAGS)
+for _name, _help in CHOICES.items():
+    flags.DEFINE_string(_name, None, _help, FLAGS)
+flags.DEFINE_string("plot", None, "Also draw the episodes in this PNG file.", FLAGS)
+flags.DEFINE_bool("overwrite", False, "Let --plot replace an earlier picture.", FLAGS)
 flags.DEFINE_bool("json", False, "Print one JSON object.", FLAGS)
 
 
 def main() -> None:
-    demonstrations = demos.load(settings.from_text("demos", FLAGS.demos), FLAGS.env)
-    summary = _summarise_in_env(demonstrations) if FLAGS.env else summarise(demonstrations)
-    returns = summary["returns"]
-    if FLAGS.plot:
-        if not returns:
-            raise InputError(f"{demonstrations.name}: no returns to plot; expected whole episodes with rewards.")
-        histogram.draw(returns, demonstrations.name, Path(FLAGS.plot))
-    if FLAGS.json:
-        print(json.dumps(summary))
-        return
-    print(describe(summary))
-    if returns:
-        print(f"\nWhole episodes by return\n{histogram.as_text(returns)}")
+    with ExitStack() as stack:
+        draft = stack.enter_context(new_output(_picture_path(), FLAGS.overwrite)) if FLAGS.plot else None
+        env = _environment(stack) if FLAGS.env else None
+        demonstrations = demos.load(
+            settings.from_text("demos", FLAGS.demos),
+            FLAGS.env,
+            observation_columns=FLAGS.observation_columns,
+            action_columns=FLAGS.action_columns,
+            score_column=FLAGS.score_column,
+            filter_key=FLAGS.filter_key,
+            observation_space=env.gym.observation_space if env else None,
+        )
+        inspection = summary.inspect(demonstrations, env)
+        if draft:
+            # Imported late: it takes longer than all the rest.
+            from amgail.demos.inspection import picture
+
+            picture.draw(inspection, demonstrations.name, draft)
+    print(json.dumps(inspection.summary) if FLAGS.json else text.describe(inspection.summary))
 
 
-def _summarise_in_env(demonstrations: demos.Demonstrations) -> dict[str, Any]:
+def _picture_path() -> Path:
+    """Only a picture is ever replaced, so no slip can cost the demonstrations."""
+    path = Path(FLAGS.plot)
+    try:
+        with path.open("rb") as file:
+            is_other = file.read(len(_PNG)) != _PNG
+    except OSError:
+        return path
+    if is_other:
+        raise InputError(f"{path} exists and is not a PNG picture, so --plot never replaces it. Choose another name.")
+    return path
+
+
+def _environment(stack: ExitStack) -> Any:
     from amgail.tasks.environments import make_gym
     from mgail.environment import Environment
 
-    with closing(make_gym(FLAGS.env, FLAGS.env_kwargs)) as gym:
-        return summarise(demonstrations, Environment(gym, seed=0))
+    return Environment(stack.enter_context(closing(make_gym(FLAGS.env, FLAGS.env_kwargs))), seed=0)
 
 
 if __name__ == "__main__":

@@ -3,19 +3,25 @@
 import dataclasses
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from amgail.demos.episodes import split
+from amgail.demos import reading
+from amgail.demos.contents import Contents, combine
 from amgail.demos.formats import saved
+from amgail.demos.provenance import Provenance
+from amgail.demos.request import Request, log_notes
+from amgail.demos.tables.arrays import table_of_mapping
 from mgail.config import MAX_ROWS
 from mgail.episode import End, Episode
 from mgail.errors import InputError
 
 UNNAMED = "The demonstrations"
+_MOST_CHOICES = 100
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -23,18 +29,41 @@ class Demonstrations:
     """Episodes of equal observation and action sizes, in raw units.
 
     Attributes:
-        episodes: Whole episodes and cut pieces. A discrete action is one column, with the value that `step` takes.
+        episodes: Whole and partial episodes. A discrete action is one column, with the value that `step` takes.
         sources: The name of each source and its number of episodes, in order, for messages.
+        observation_names: The file's own name for each value of an observation, if it has any.
+        action_names: The same for an action.
+        provenances: The environment in which each source was recorded, where it says so.
     """
 
     episodes: tuple[Episode, ...]
     sources: tuple[tuple[str, int], ...]
+    observation_names: tuple[str, ...] | None
+    action_names: tuple[str, ...] | None
+    provenances: tuple[Provenance | None, ...]
+    _discrete_actions: bool | None
 
-    def __init__(self, episodes: Iterable[Episode], sources: Iterable[tuple[str, int]] = ()) -> None:
+    def __init__(
+        self,
+        episodes: Iterable[Episode],
+        sources: Iterable[tuple[str, int]] = (),
+        *,
+        observation_names: Sequence[str] | None = None,
+        action_names: Sequence[str] | None = None,
+        discrete_actions: bool | None = None,
+        provenances: Iterable[Provenance | None] = (),
+    ) -> None:
         # A buffer would join an unfinished episode to the one after it.
         closed = tuple(each if each.end else dataclasses.replace(each, end=End.CUT) for each in episodes)
-        object.__setattr__(self, "episodes", closed)
-        object.__setattr__(self, "sources", tuple(sources) or ((UNNAMED, len(closed)),))
+        named = tuple(sources) or ((UNNAMED, len(closed)),)
+        vars(self).update(
+            episodes=closed,
+            sources=named,
+            observation_names=tuple(observation_names) if observation_names else None,
+            action_names=tuple(action_names) if action_names else None,
+            provenances=tuple(provenances) or (None,) * len(named),
+            _discrete_actions=discrete_actions,
+        )
         if not closed:
             raise InputError(f"{self.name}: there are no episodes; expected at least one.")
         if self.steps > MAX_ROWS:
@@ -49,6 +78,18 @@ class Demonstrations:
                 )
 
     @classmethod
+    def of_sources(cls, parts: Sequence[tuple[str, Contents]]) -> "Demonstrations":
+        whole = combine([contents for _, contents in parts])
+        return cls(
+            whole.episodes,
+            [(name, len(contents.episodes)) for name, contents in parts],
+            observation_names=whole.observation_names,
+            action_names=whole.action_names,
+            discrete_actions=whole.discrete_actions,
+            provenances=[contents.provenance for _, contents in parts],
+        )
+
+    @classmethod
     def from_arrays(
         cls,
         observations: ArrayLike,
@@ -59,12 +100,26 @@ class Demonstrations:
         timeouts: ArrayLike | None = None,
         qpos: ArrayLike | None = None,
         qvel: ArrayLike | None = None,
+        *,
+        episode: ArrayLike | None = None,
+        success: ArrayLike | None = None,
+        score: ArrayLike | None = None,
     ) -> "Demonstrations":
-        """Cuts arrays with a row for each step into episodes. Either flag ends one. Float32 arrays are not copied."""
-        try:
-            episodes = split(observations, actions, rewards, next_observations, terminals, timeouts, qpos, qvel)
-        except InputError as error:
-            raise InputError(f"{UNNAMED}: {error}.") from error
+        """Cuts arrays with a row for each step into episodes. Float32 arrays are not copied.
+
+        Either flag ends an episode, and so does a change of the id in `episode`. `success` and `score` have a value
+        for each step or for each episode.
+        """
+        given = {
+            "observations": observations, "actions": actions, "rewards": rewards,
+            "next_observations": next_observations, "terminals": terminals, "timeouts": timeouts,
+            "qpos": qpos, "qvel": qvel, "episode": episode, "success": success, "score": score,
+        }  # fmt: skip
+        request = Request(score_column="" if score is None else "score")
+        with reading.naming(UNNAMED):
+            table = table_of_mapping({name: values for name, values in given.items() if values is not None}, request)
+            episodes = reading.finish(table, request).episodes
+        log_notes(UNNAMED, request.take_notes())
         return cls(episodes)
 
     @property
@@ -85,8 +140,27 @@ class Demonstrations:
         return int(self.episodes[0].actions.shape[1])
 
     @property
+    def discrete_actions(self) -> bool:
+        """Whether an action is a choice: as the source declares, or else if it is one of a few whole numbers."""
+        if self._discrete_actions is not None:
+            return self._discrete_actions
+        if self.action_size > 1:
+            return False
+        values = np.unique(np.concatenate([episode.actions for episode in self.episodes]))
+        return bool(not (values % 1).any() and np.ptp(values) < _MOST_CHOICES)
+
+    @property
     def name(self) -> str:
         return ", ".join(name for name, _ in self.sources)
+
+    def by_source(self) -> Iterator[tuple[str, Contents]]:
+        start = 0
+        for (name, count), provenance in zip(self.sources, self.provenances, strict=True):
+            episodes = list(self.episodes[start : (start := start + count)])
+            yield (
+                name,
+                Contents(episodes, self.observation_names, self.action_names, self._discrete_actions, provenance),
+            )
 
     def origin(self, index: int) -> str:
         """Names an episode by its source and its place there."""
@@ -98,7 +172,7 @@ class Demonstrations:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes an npz file from which `load` gives the same episodes."""
-        saved.write(self.episodes, Path(path))
+        saved.write(combine([contents for _, contents in self.by_source()]), Path(path))
 
     def fingerprint(self) -> str:
         """Returns a hex digest of the content, whichever files it came from."""

@@ -6,8 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from amgail.demos.demonstrations import Demonstrations
+from amgail.demos.keys import keys_of
 from amgail.demos.poses import layout_of, poses_for
-from mgail.episode import End, Episode
+from amgail.demos.provenance import Provenance, compare
+from amgail.demos.spaces import SpaceCheck, in_key_order
+from amgail.demos.time_limits import settle
+from mgail.episode import Episode
 from mgail.errors import InputError
 from mgail.types import Array
 
@@ -17,26 +21,45 @@ if TYPE_CHECKING:
 _ANT_SIZES = " Ant's observations have size 111 in -v2, 27 in -v4 and 105 in -v5."
 
 
-def fit(demonstrations: Demonstrations, env: "Environment", clip_actions: bool) -> list[Episode]:
-    """Returns the episodes with one-hot discrete actions, time-outs told from falls, and poses that `env` takes."""
-    _check_sizes(demonstrations, env)
-    space: Any = env.action_space
+def fit(
+    demonstrations: Demonstrations, env: "Environment", clip_actions: bool, may_reset: bool = True
+) -> list[Episode]:
+    """Returns the episodes with one-hot discrete actions, the ends that the time limit implies, and usable poses.
+
+    Rows may be divided or joined, so the episodes need not match those given. If the order or the range of the
+    observations is in doubt and `may_reset` allows, the environment is reset once for comparison.
+    """
+    keys = keys_of(env.gym.observation_space)
+    ordered = [(name, in_key_order(name, contents, keys)) for name, contents in demonstrations.by_source()]
+    present = Provenance.of(env.gym)
+    for name, contents in ordered:
+        if contents.provenance and present:
+            compare(name, contents.provenance, present)
+    _check_sizes(Demonstrations.of_sources(ordered), env)
+    check = SpaceCheck(env.gym, may_reset)
     layout = layout_of(env)
     fitted = []
-    for index, episode in enumerate(demonstrations.episodes):
-        actions = episode.actions
-        if not env.continuous_actions:
+    for name, contents in ordered:
+        check.run(name, contents)
+        for index, episode in enumerate(settle(contents.episodes, env.time_limit)):
             try:
-                actions = _one_hot(actions, int(space.start), env.action_size)
+                actions = _actions(episode.actions, env, clip_actions)
             except InputError as error:
-                raise InputError(f"{demonstrations.origin(index)}: {error} for {env.name}.") from error
-        elif clip_actions:
-            actions = actions.clip(space.low.ravel(), space.high.ravel())
-        # Most formats have one flag for both kinds of end, and some have none for a time-out.
-        timed_out = episode.from_reset and episode.length == env.time_limit
-        end = End.TIME_LIMIT if timed_out else episode.end
-        fitted.append(dataclasses.replace(episode, actions=actions, end=end, poses=poses_for(episode, env, layout)))
+                raise InputError(f"{name}: episode {index}: {error} for {env.name}.") from error
+            fitted.append(dataclasses.replace(episode, actions=actions, poses=poses_for(episode, env, layout)))
     return fitted
+
+
+def without_environment(demonstrations: Demonstrations) -> list[Episode]:
+    """Returns the episodes with the ends that the data alone implies. Discrete actions stay one column."""
+    return [each for _, contents in demonstrations.by_source() for each in settle(contents.episodes, None)]
+
+
+def _actions(actions: Array, env: "Environment", clip: bool) -> Array:
+    space: Any = env.action_space
+    if not env.continuous_actions:
+        return _one_hot(actions, int(space.start), env.action_size)
+    return actions.clip(space.low.ravel(), space.high.ravel()) if clip else actions
 
 
 def _check_sizes(demonstrations: Demonstrations, env: "Environment") -> None:

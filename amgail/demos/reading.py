@@ -1,99 +1,91 @@
-"""Telling a source's format from its content, and naming the source when it cannot be read."""
+"""Reading one source, and naming it when it cannot be read."""
 
+import contextlib
+import dataclasses
 import importlib
-import os
-import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
-from mgail.episode import Episode
+from amgail.demos import identifying
+from amgail.demos.contents import Contents, combine
+from amgail.demos.limits import check_size
+from amgail.demos.request import Request
+from amgail.demos.tables.files import join_files
+from amgail.demos.tables.splitting import split
+from amgail.demos.tables.table import Table
 from mgail.errors import InputError
 
 
-class Format(NamedTuple):
-    module: str  # under `formats`, imported only when needed
-    name: str
-
-
-_MINARI = Format("minari_set", "a Minari data set")
-_ARROW = Format("arrow", "an Arrow folder")
-_CSV = Format("csv_table", "CSV")
-_SIGNATURES = {
-    rb"PK": Format("npz", "an npz file"),
-    rb"\x89HDF": Format("hdf5", "HDF5"),
-    # Protocols 0 and 1 have no header. They start with a global, a dict, a list or an instance.
-    rb"\x80|c[\w.]+\n[\w.]+\n|\([dl]p\d|[]}]q|\(i[\w.]+\n": Format("pickles", "a pickle"),
-}
-_LFS_POINTER = b"version https://git-lfs"
-_HEAD_BYTES = 200
-
-
-def read(path: Path) -> list[Episode]:
+def read(path: Path, request: Request | None = None) -> Contents:
     """Returns at least one episode, or raises an InputError that starts with the path."""
+    request = request or Request()
+    with naming(str(path)):
+        located = identifying.locate(path)
+        if identifying.identify(located) is None:
+            return finish(_read_files(identifying.episode_files(located, request), request), request)
+        return finish(_read_file(located, request), request)
+
+
+def read_as_episodes(paths: Mapping[str, Path], request: Request) -> Contents:
+    """Reads files, by the names that their episodes get, as if they made up one folder."""
+    with naming(", ".join(map(str, paths.values()))):
+        return finish(_read_files({name: identifying.locate(path) for name, path in paths.items()}, request), request)
+
+
+@contextlib.contextmanager
+def naming(source: str) -> Iterator[None]:
+    """Puts the source's name before an error."""
     try:
-        episodes = _read_as(*_identify(_locate(path)))
+        yield
     except InputError as error:
-        raise InputError(f"{path}: {error}.") from error
+        raise InputError(f"{source}: {error}.") from error
     except OSError as error:
-        raise InputError(f"{path}: it cannot be opened: {error.strerror}.") from error
-    if not episodes:
-        raise InputError(f"{path}: it holds no steps; expected at least one episode.")
-    return episodes
+        raise InputError(f"{source}: it cannot be opened: {error.strerror}.") from error
+    except MemoryError as error:
+        raise InputError(f"{source}: it declares more data than fits in memory.") from error
 
 
-def _locate(path: Path) -> Path:
-    path = Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises for an unknown user)
-    if path.exists():
-        return path
-    if not re.search(r"-v\d+$", path.name):
-        raise InputError("there is no such file or folder; expected one, a local Minari id, tier1, tier2 or tier3")
-    # Minari's own look-up would create this folder.
-    root = Path(os.environ.get("MINARI_DATASETS_PATH") or Path.home() / ".minari" / "datasets")
-    if not (root / path).exists():
-        raise InputError(f"there is no such file, nor a Minari data set in {root}; `minari download {path}` gets one")
-    return root / path
+def finish(found: Table | Contents, request: Request) -> Contents:
+    """Cuts a table into episodes, and drops rewards that are mere placeholders."""
+    contents = split(found, request) if isinstance(found, Table) else found
+    if not contents.episodes:
+        raise InputError("it holds no steps; expected at least one episode")
+    rewarded = [each for each in contents.episodes if each.rewards is not None]
+    if not rewarded or any(each.lost_reward or (each.rewards is not None and each.rewards.any()) for each in rewarded):
+        return contents
+    request.warn("Its rewards are all zero, so they rank nothing, and it is read as having none.")
+    return dataclasses.replace(contents, episodes=[dataclasses.replace(e, rewards=None) for e in contents.episodes])
 
 
-def _identify(path: Path) -> tuple[Format, Path]:
-    if path.is_dir():
-        for folder in (path / "data", path):
-            if (folder / "metadata.json").is_file():
-                return _MINARI, folder
-        if (path / "state.json").is_file():
-            return _ARROW, path
-        raise InputError("it is a folder with neither Minari's data/metadata.json nor imitation's state.json")
-    if path.name == "main_data.hdf5" and path.with_name("metadata.json").is_file():
-        return _MINARI, path.parent
-    head = _check_present(path, "it")
-    return next((kind for start, kind in _SIGNATURES.items() if re.match(start, head)), _CSV), path
+def _read_files(paths: Mapping[str, Path], request: Request) -> Table | Contents:
+    found = {}
+    steps = 0
+    for name, path in paths.items():
+        try:
+            found[name] = _read_file(path, request)
+        except InputError as error:
+            raise InputError(f"{name}{path.suffix}: {error}") from error
+        steps += found[name].steps
+        check_size("steps", [steps])
+    tables = {name: each for name, each in found.items() if isinstance(each, Table)}
+    if len(tables) == len(found):
+        return join_files(tables)
+    return combine([split(each, request) if isinstance(each, Table) else each for each in found.values()])
 
 
-def _check_present(path: Path, subject: str) -> bytes:
-    """Returns the file's first bytes, unless its content never arrived."""
-    with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
-    if not head:
-        raise InputError(f"{subject} is empty; expected demonstrations")
-    if head.startswith(_LFS_POINTER):
-        raise InputError(f"{subject} is a Git LFS pointer, not the data; run `git lfs pull` in its repository")
-    return head
-
-
-def _read_as(kind: Format, path: Path) -> list[Episode]:
+def _read_file(path: Path, request: Request) -> Table | Contents:
+    kind, place = identifying.identify(path) or (identifying.CSV, path)
     try:
-        episodes: list[Episode] = importlib.import_module(f"amgail.demos.formats.{kind.module}").read(path)
-    except InputError:
+        found: Table | Contents = importlib.import_module(f"amgail.demos.formats.{kind.module}").read(place, request)
+    except (InputError, MemoryError):
         raise
     except ImportError as error:
         raise InputError(
             f"reading {kind.name} needs an extra: pip install '.[formats]' in the checkout ({error})"
         ) from error
-    except MemoryError as error:
-        raise InputError("it declares more data than fits in memory") from error
     # On a damaged file the libraries raise nearly anything.
     except Exception as error:
-        for file in filter(Path.is_file, path.rglob("[!.]*")):
-            _check_present(file, str(file.relative_to(path)))
+        identifying.check_arrived(place)
         cause = " ".join(f"{type(error).__name__}: {error}".split())
         raise InputError(f"it is cut off or damaged; expected the whole of {kind.name} ({cause})") from error
-    return episodes
+    return found

@@ -1,1 +1,1 @@
-"""A reader for each format. Each returns episodes, and leaves it to its caller to name the file in an error."""
+"""A reader for each format. Each returns a table or episodes, and its caller names the file in an error."""

@@ -1,114 +1,113 @@
-"""The lines below a CSV header as numbers. NumPy parses them; this finds the line and column when it cannot."""
+"""Plain CSV lines as columns. NumPy parses them; this finds the line and column when it cannot."""
 
 import functools
+import math
 from collections.abc import Callable, Iterator
-from itertools import islice
+from datetime import UTC, datetime
+from itertools import accumulate, islice
 from typing import Any
 
 import numpy as np
 
-from amgail.demos.formats.csv_header import Header, cells
-from amgail.demos.limits import check_size
+from amgail.demos.formats.csv_header import Header
+from amgail.demos.formats.csv_lines import Lines, PlainLines
+from amgail.demos.tables.names import FLAGS, VECTORS, Role
+from amgail.demos.tables.table import truth
 from mgail.errors import InputError
 from mgail.types import Array
 
 _LINES_AT_ONCE = 10_000
-_TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
-_EXPECTED = {"episode": "an episode's name or number", "terminals": "0 or 1", "timeouts": "0 or 1"}
+_LARGEST = float(np.finfo(np.float32).max)
+_MARKS = (Role.SUCCESS, Role.SCORE)
+_EXPECTED = {Role.EPISODE: "an episode's name or number", Role.SUCCESS: "0 or 1"} | dict.fromkeys(FLAGS, "0 or 1")
 
 
 class RowParser:
-    """Gives a column for each of `header.places`. Episodes are numbered in order of first appearance."""
+    """Gives the planned columns by name, for a block of rows at a time."""
 
     def __init__(self, header: Header) -> None:
         self._header = header
+        # Of a column's two roles, the first is the stricter.
+        roles = reversed(header.plan.columns.items())
+        self._roles = {header.names.index(column.name): role for role, columns in roles for column in columns}
         self._labels: dict[str, int] = {}
-        self._meaning_at = {place: key for key, places in header.columns.items() for place in places}
-        special: dict[str, Callable[[str], float]] = {"episode": self._label, "terminals": _flag, "timeouts": _flag}
-        self._converters = {
-            place: functools.cache(special[key]) for place, key in self._meaning_at.items() if key in special
+        self._lines = PlainLines(header, [p for p, role in self._roles.items() if role in (*VECTORS, Role.REWARDS)])
+        self._converters: dict[Role, Callable[[str], float]] = {
+            Role.EPISODE: functools.cache(self._label),
+            Role.CLOCK: _time,
+            **dict.fromkeys(_MARKS, functools.lru_cache(truth)),
+            **dict.fromkeys((*FLAGS, Role.STOPS), functools.cache(_flag)),
         }
-        self._numeric = [place for place in header.places if place not in self._converters]
-        self._named = max(place for place, name in enumerate(header.names) if name) + 1
-        # Each decimal mark seen so far, and where.
-        self._marks: dict[str, str] = {}
 
-    def parse(self, lines: Iterator[tuple[int, str]]) -> Array:
-        plain = self._plain_lines(lines)
-        blocks, rows = [], 0
+    def blocks(self, lines: Lines, heading: str) -> Iterator[dict[str, Array]]:
+        plain = self._lines.of(lines, heading)
         while block := list(islice(plain, _LINES_AT_ONCE)):
-            rows += len(block)
-            check_size("steps", [rows, len(self._meaning_at)])
-            numbers = self._numbers([line for _, line in block], self._header.places)
-            if numbers is None:
+            columns = self._parse([line for _, line in block], list(self._roles))
+            if columns is None:
                 raise next(self._faults(block))
-            blocks.append(numbers)
-        if not blocks:
-            raise InputError("it has a header but no rows; expected a row for each step")
-        return np.concatenate(blocks)
+            yield columns
 
-    def _plain_lines(self, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-        """Leaves out empty rows, and gives the others without quotes and with decimal points."""
-        delimiter, separators = self._header.delimiter, len(self._header.names) - 1
-        blank = f'{delimiter} \t\n"'
-        for number, line in lines:
-            if not line.strip(blank):
-                continue
-            comma = delimiter != "," and "," in line
-            new_mark = (comma and "," not in self._marks) or ("." not in self._marks and "." in line)
-            if new_mark or '"' in line or "−" in line or line.count(delimiter) != separators:
-                yield number, self._tidy(number, line)
-            else:
-                yield number, line.replace(",", ".") if comma else line
+    def _cells_of(self, place: int) -> range:
+        start = sum(self._lines.widths[:place])
+        return range(start, start + self._lines.widths[place])
 
-    def _tidy(self, number: int, line: str) -> str:
-        delimiter, names = self._header.delimiter, self._header.names
-        row = cells(line, delimiter)
-        if line.count('"') % 2 and row[-1].endswith("\n"):
-            raise InputError(f"line {number} ends inside quotes; expected no line break in a cell")
-        if len(row) < self._named or "".join(row[len(names) :]).strip():
-            short = len(row) < self._named
-            hint = "it is cut off, or is not a step" if short else "decimal commas need semicolons between cells"
-            raise InputError(f"line {number} has {len(row)} cell(s); expected the header's {self._named} ({hint})")
-        for mark in {".", ","} - self._marks.keys():
-            if marked := [row[place] for place in self._numeric if mark in row[place]]:
-                self._marks[mark] = f"{marked[0].strip()!r} in line {number}"
-        if len(self._marks) > 1:
-            raise InputError(
-                f"it has both {' and '.join(self._marks.values())}; "
-                "expected one decimal mark throughout, and no thousands separators"
-            )
-        return delimiter.join(cell.replace(",", ".").replace(delimiter, " ") for cell in row).replace("−", "-")
-
-    def _numbers(self, lines: list[str], places: list[int]) -> Array | None:
+    def _parse(self, lines: list[str], places: list[int]) -> dict[str, Array] | None:
         """Returns None unless every cell is usable."""
-        delimiter = self._header.delimiter
+        roles = {cell: self._roles[place] for place in places for cell in self._cells_of(place)}
         converters: dict[int | str, Any] = {
-            place: self._converters[place] for place in self._converters.keys() & places
+            cell: self._converters[role] for cell, role in roles.items() if role in self._converters
         }
+        load = functools.partial(np.loadtxt, lines, comments=None, delimiter=self._header.delimiter, ndmin=2)
         try:
-            numbers: Array = np.loadtxt(
-                lines, np.float32, comments=None, delimiter=delimiter, converters=converters, usecols=places, ndmin=2
-            )
+            numbers = load(converters=converters, usecols=list(roles))
         except ValueError:
-            return None
-        return numbers if np.isfinite(numbers).all() else None
+            try:
+                # A log may observe a switch as TRUE and FALSE.
+                numbers = load(converters=dict.fromkeys(roles, truth) | converters, usecols=list(roles))
+            except ValueError:
+                return None
+        columns = {}
+        for place, stop in zip(places, accumulate(self._lines.widths[place] for place in places), strict=True):
+            role, values = self._roles[place], numbers[:, stop - self._lines.widths[place] : stop]
+            may_be_empty = np.isnan(values) if role in _MARKS else role == Role.CLOCK
+            if not ((np.abs(values) <= _LARGEST) | may_be_empty).all():
+                return None
+            if role == Role.EPISODE:
+                values = np.array(list(self._labels), object)[values.astype(np.int64)]
+            columns[self._header.names[place]] = values
+        return columns
 
     def _faults(self, block: list[tuple[int, str]]) -> Iterator[InputError]:
-        header = self._header
-        for number, line in block:
-            for place in header.places if self._numbers([line], header.places) is None else ():
-                if self._numbers([line], [place]) is None:
-                    cell = line.split(header.delimiter)[place].strip()
-                    found = f"holds {cell!r}" if cell else "is empty"
-                    expected = _EXPECTED.get(self._meaning_at[place], "a finite number")
-                    yield InputError(f"line {number}, column {header.names[place]} {found}; expected {expected}")
+        # Halving finds the first bad line without parsing thousands one by one.
+        while len(block) > 1:
+            half = block[: len(block) // 2]
+            is_bad = self._parse([line for _, line in half], list(self._roles)) is None
+            block = half if is_bad else block[len(half) :]
+        number, line = block[0]
+        for place, role in sorted(self._roles.items()):
+            if self._parse([line], [place]) is None:
+                row = line.split(self._header.delimiter)
+                cell = " ".join(row[index].strip() for index in self._cells_of(place))
+                found = f"holds {cell!r}" if cell else "is empty"
+                expected = _EXPECTED.get(role, "a finite number")
+                yield InputError(f"line {number}, column {self._header.names[place]} {found}; expected {expected}")
 
     def _label(self, cell: str) -> float:
-        return self._labels.setdefault(cell.strip(), len(self._labels)) if cell.strip() else np.nan
+        return self._labels.setdefault(cell.strip(), len(self._labels)) if cell.strip() else math.nan
 
 
 def _flag(cell: str) -> float:
-    word = cell.strip().lower()
-    value = _TRUTHS[word] if word in _TRUTHS else float(word)
-    return value if value in (0, 1) else np.nan
+    value = truth(cell)
+    return value if value in (0, 1) else math.nan
+
+
+def _time(cell: str) -> float:
+    """Returns NaN for what is neither a number nor an ISO time."""
+    try:
+        return float(cell)
+    except ValueError:
+        try:
+            moment = datetime.fromisoformat(cell.strip())
+        except ValueError:
+            return math.nan
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

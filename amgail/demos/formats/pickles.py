@@ -1,37 +1,53 @@
-"""Pickles: CS285's list of episodes, CS294's dict of tables, and upstream's buffer."""
+"""Pickles: a list with a dict for each episode as CS285's, a dict of arrays as CS294's, and upstream's buffer."""
 
+import dataclasses
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from amgail.demos.columns import column, flags, require, table
-from amgail.demos.episodes import FLAT_NAMES, build_each, split
+from amgail.demos.columns import require
+from amgail.demos.contents import Contents
 from amgail.demos.formats import upstream
 from amgail.demos.formats.unpickling import UpstreamBuffer, unpickle
-from mgail.episode import End, Episode
+from amgail.demos.request import Request
+from amgail.demos.tables.arrays import plan_for, shape_of, table_of_mapping
+from amgail.demos.tables.table import Table, concatenate, gather
+from mgail.episode import End
 from mgail.errors import InputError
 
 
-def read(path: Path) -> list[Episode]:
+def read(path: Path, request: Request) -> Table | Contents:
     content = unpickle(path)
     if isinstance(content, UpstreamBuffer):
-        return upstream.read(vars(content))
+        return Contents(upstream.read(vars(content)))
     if isinstance(content, dict):
-        require(content, "observations", "actions")
-        return split(**{name: content[name] for name in FLAT_NAMES if name in content})
+        return table_of_mapping(_flatten(content), request)
     if isinstance(content, list | tuple) and all(isinstance(each, dict) for each in content):
-        return build_each(_cs285_episode, content)
+        return _by_episode(content, request) if content else Contents([])
     raise InputError("it holds no demonstrations; expected a dict of arrays, a list of such dicts or upstream's buffer")
 
 
-def _cs285_episode(path: dict[str, Any]) -> Episode:
-    require(path, "observation", "action")
-    actions = table("actions", path["action"])
-    steps = len(actions)
-    observations = table("observations", path["observation"])
-    if "next_observation" in path and len(observations) == steps:
-        observations = np.vstack([observations, table("next observations", path["next_observation"], steps)[-1:]])
-    ended = "terminal" not in path or flags("terminals", path["terminal"], steps)[-1]
-    rewards = column("rewards", path["reward"], steps) if "reward" in path else None
-    return Episode(observations, actions, rewards, End.FALL if ended else End.CUT)
+def _flatten(arrays: dict[Any, Any], prefix: str = "") -> dict[str, Any]:
+    """Names the arrays of an inner dict as HDF5 would, and in its order, which is also Gymnasium's."""
+    flat: dict[str, Any] = {}
+    for name in sorted(arrays, key=str) if prefix else arrays:
+        values = arrays[name]
+        flat |= _flatten(values, f"{prefix}{name}/") if isinstance(values, dict) else {f"{prefix}{name}": values}
+    return flat
+
+
+def _by_episode(episodes: Sequence[dict[Any, Any]], request: Request) -> Table:
+    plan = plan_for({name: shape_of(values) for name, values in _flatten(episodes[0]).items()}, request)
+    names = plan.names
+
+    def episode(index: int) -> Table:
+        arrays = _flatten(episodes[index])
+        try:
+            require(arrays, *names)
+            return gather(plan, arrays.__getitem__).as_episode(index)
+        except InputError as error:
+            raise InputError(f"episode {index}: {error}") from error
+
+    table = concatenate(map(episode, range(len(episodes))))
+    # CS285 sets `terminal` on time-outs too, so an episode without it was cut off.
+    return dataclasses.replace(table, unflagged=End.CUT) if "terminal" in names else table

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from amgail.demos.columns import column, require, table
+from amgail.demos.contents import Contents
 from amgail.demos.episodes import build_each, spans
+from amgail.demos.provenance import Provenance
 from mgail.episode import End, Episode
 from mgail.errors import InputError
 from mgail.files import atomic_write
@@ -19,11 +21,12 @@ _REQUIRED = (
     "episode_rows", "episode_ends", "episode_from_reset", "episode_lost_rewards", "episode_pose_sizes",
 )  # fmt: skip
 _MARKS = ("episode_successes", "episode_scores", "episode_names")
-NAMES = ("format_version", *_REQUIRED, *_MARKS, "rewards", "poses", "last_poses")
+_NAMES = ("observation_names", "action_names")
 
 
-def write(episodes: Sequence[Episode], path: Path) -> None:
+def write(contents: Contents, path: Path) -> None:
     """NaN stands for whatever an episode lacks."""
+    episodes = contents.episodes
     rows = np.array([len(each.actions) for each in episodes])
     stops = rows.cumsum()
     ends = np.zeros(stops[-1], np.int8)
@@ -48,6 +51,11 @@ def write(episodes: Sequence[Episode], path: Path) -> None:
     if any(each.rewards is not None for each in episodes):
         rewards, _ = _stack([None if each.rewards is None else each.rewards[:, None] for each in episodes], stops)
         arrays["rewards"] = rewards[:, 0]
+    for name in (*_NAMES, "discrete_actions"):
+        if getattr(contents, name) is not None:
+            arrays[name] = np.array(getattr(contents, name))
+    if contents.provenance:
+        arrays["provenance"] = np.array(contents.provenance.to_json())
     with atomic_write(path) as file:
         np.savez(file, **arrays)
 
@@ -65,7 +73,7 @@ def _stack(tables: Sequence[Array | None], stops: Array) -> tuple[Array, Array]:
     return before, after
 
 
-def read(arrays: Mapping[str, Array]) -> list[Episode]:
+def read(arrays: Mapping[str, Array]) -> Contents:
     version = arrays["format_version"].tolist()
     if version != FORMAT_VERSION:
         raise InputError(f"it has format version {version}; this amgail reads {FORMAT_VERSION}, so upgrade it")
@@ -103,4 +111,8 @@ def read(arrays: Mapping[str, Array]) -> list[Episode]:
     facts = [arrays[f"episode_{name}"].tolist() for name in ("ends", "from_reset", "lost_rewards", "pose_sizes")]
     for name, absent in zip(_MARKS, (np.nan, np.nan, ""), strict=True):
         facts.append(arrays[name].tolist() if name in arrays else [absent] * len(stops))
-    return build_each(build, zip(spans(stops), spans(stops + has_last.cumsum()), *facts, has_rewards, strict=True))
+    episodes = build_each(build, zip(spans(stops), spans(stops + has_last.cumsum()), *facts, has_rewards, strict=True))
+    observed, acted = (tuple(arrays[name].tolist()) if name in arrays else None for name in _NAMES)
+    discrete = bool(arrays["discrete_actions"]) if "discrete_actions" in arrays else None
+    provenance = Provenance.from_json(arrays["provenance"].item()) if "provenance" in arrays else None
+    return Contents(episodes, observed, acted, discrete, provenance)

@@ -9,6 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from amgail.demos import reading
+from amgail.demos.contents import Contents
 from amgail.demos.formats import saved
 from mgail.episode import Episode
 from mgail.errors import InputError, TrainingError
@@ -21,13 +22,13 @@ def tier(name: str, env_id: str) -> list[Episode]:
     folder = Path(os.environ.get("AMGAIL_CACHE_DIR") or platformdirs.user_cache_dir("amgail")).expanduser()
     path = folder / f"{name}-{_key(env_id)}.npz"
     try:
-        return reading.read(path)
+        return reading.read(path).episodes
     except InputError as error:
         logger.debug("No usable cache entry. %s", error)
     episodes = _record(name, env_id)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        saved.write(episodes, path)
+        saved.write(Contents(episodes), path)
     except (OSError, TrainingError) as error:
         logger.warning("Cannot cache %s, so the next run records it again. Set AMGAIL_CACHE_DIR. (%s)", name, error)
     return episodes

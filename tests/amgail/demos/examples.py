@@ -39,13 +39,14 @@ def assert_same(found, expected):
     assert len(found) == len(expected)
     for one, other in zip(found, expected, strict=True):
         for name, value in vars(other).items():
-            np.testing.assert_array_equal(getattr(one, name), value, err_msg=name, strict=True)
+            if name != "name" or value is not None:
+                np.testing.assert_array_equal(getattr(one, name), value, err_msg=name, strict=True)
 
 
-def refusal(path):
+def refusal(path, **options):
     """Returns the message with which loading fails, having checked that it is one line that names the file."""
     with pytest.raises(InputError) as caught:
-        load(path)
+        load(path, **options)
     message = str(caught.value)
     assert message.startswith(f"{path}: ")
     assert "\n" not in message

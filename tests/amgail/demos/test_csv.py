@@ -96,12 +96,12 @@ def test_how_episodes_end(write, columns, rows, ends):
         (CLEAN[:-8], "line 4 has 4 cell(s); expected the header's 7 (it is cut off"),
         (CLEAN.replace(".", ","), "decimal commas need semicolons"),
         (CLEAN.replace(",", ";").replace("1.5", "1,500"), "both '0.5' in line 2 and '1,500' in line 3"),
-        (CLEAN.replace("1.5", '"1.5\n"'), "line 3 ends inside quotes"),
+        (CLEAN.replace("1.5", '"1.5'), "line 3 opens a quote that is never closed"),
         (CLEAN.replace("obs_1", "obs_2"), "obs_2 but no obs_1"),
         (CLEAN.replace("obs_1", "OBS_0"), "obs_0 and OBS_0 mean the same"),
         (CLEAN.splitlines()[0], "a header but no rows"),
         (CLEAN.partition("\n")[2], "no CSV header"),
-        ("episode,obs_0,action_0\n0,1,1\n1,1,1\n0,1,1", "row 3 below the header returns to an earlier episode"),
+        ("episode,obs_0,action_0\n0,1,1\n1,1,1\n0,1,1", "row 3 of the data returns to the earlier episode 0"),
     ],
 )
 def test_a_refusal_names_the_cause(write, text, message):

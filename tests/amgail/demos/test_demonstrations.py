@@ -84,7 +84,7 @@ def test_the_pose_after_the_last_step_is_unknown():
         ({"rewards": np.ones(12)}, "rewards have 12 rows; expected 13"),
         ({"rewards": np.ones((13, 2))}, "rewards have 2 values in a row; expected 1"),
         ({"rewards": [0] * 5 + [np.nan] * 8}, "episode 1: its rewards hold nan at step 1"),
-        ({"observations": np.ones((11, 4))}, "observations have 11 rows; expected 13 or 14 or 16"),
+        ({"observations": np.ones((15, 4))}, "observations have 15 rows; expected 13 or 14 or 16"),
         ({"next_observations": np.ones((13, 5))}, r"next_observations have shape \(13, 5\); expected \(13, 4\)"),
         ({"terminals": np.arange(13)}, "terminals hold 2 at row 2; expected 0 or 1"),
         ({"actions": []}, "actions are empty"),

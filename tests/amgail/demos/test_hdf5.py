@@ -41,8 +41,9 @@ def test_d3rlpy_2_has_tables_for_each_episode(write):
     assert_same(load(write(arrays)).episodes, expected)
 
 
-def test_a_group_is_not_a_table(write):
-    assert "no table of numbers named observations" in refusal(write({"observations/image": [1], "actions": [1]}))
+def test_a_group_of_observations_is_joined_in_the_order_of_its_names(write):
+    (episode,) = load(write({"observations/b": [1], "observations/a": [[2, 3]], "actions": [1]})).episodes
+    assert episode.observations.tolist() == [[2, 3, 1]]
 
 
 def test_a_declared_size_is_refused(write):

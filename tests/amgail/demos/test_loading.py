@@ -35,7 +35,7 @@ def test_the_content_tells_the_format_and_any_cut_is_noticed(tmp_path, kind):
     [
         (b"", "it is empty"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n", "git lfs pull"),
-        (b"<!DOCTYPE html>\n<html></html>", "not an npz file, HDF5 or a pickle, and has no CSV header"),
+        (b"<!DOCTYPE html>\n<html></html>", "not an npz file, HDF5, Parquet or a pickle, and has no CSV header"),
     ],
 )
 def test_a_file_without_data_is_refused(tmp_path, content, message):

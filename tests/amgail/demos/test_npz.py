@@ -50,8 +50,8 @@ def test_stable_baselines_marks_starts(path):
 
 
 def test_unknown_names_are_listed(path):
-    np.savez(path, states=[1], actions=[1])
-    assert "it has no observations; it holds actions, states" in refusal(path)
+    np.savez(path, angles=[1], actions=[1])
+    assert "its columns are angles, actions. Add --observation_columns" in refusal(path)
 
 
 def test_pickled_arrays_are_refused(path):

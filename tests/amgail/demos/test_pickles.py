@@ -144,7 +144,7 @@ def test_a_declared_size_is_refused(dump):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [([], "no steps"), (3, "no demonstrations"), ([{"obs": [1]}], "episode 0: it has no observation or action")],
+    [([], "no steps"), (3, "no demonstrations"), ([{"obs": [1]}], "it has no actions")],
 )
 def test_other_content_is_refused(dump, content, message):
     assert message in refusal(dump(content))

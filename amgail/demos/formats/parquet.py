@@ -1,0 +1,45 @@
+"""Parquet with a row for each step. A cell may be a list, and a struct's fields are columns."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pyarrow
+import pyarrow.parquet
+
+from amgail.demos.formats.arrow import as_rows
+from amgail.demos.limits import check_size
+from amgail.demos.request import Request
+from amgail.demos.tables.plan import Plan, make_plan
+from amgail.demos.tables.table import Table, concatenate, gather
+
+_ROWS_AT_ONCE = 20_000
+
+
+def read(path: Path, request: Request) -> Table:
+    names, images = columns_of(path)
+    plan = make_plan(names, request, images)
+    plan.report(request)
+    return concatenate(tables([path], plan))
+
+
+def columns_of(path: Path) -> tuple[list[str], list[str]]:
+    """Returns the names of all columns, and of those that hold encoded images."""
+    schema = pyarrow.parquet.read_schema(path)
+    # Hugging Face keeps an image as a struct of its bytes and its path.
+    images = [each.name for each in schema if pyarrow.types.is_struct(each.type) and "bytes" in each.type.names]
+    return [*_flatten(schema.empty_table().drop_columns(images)).column_names, *images], images
+
+
+def tables(paths: Sequence[Path], plan: Plan) -> Iterator[Table]:
+    for path in paths:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            check_size("steps", [file.metadata.num_rows])
+            for batch in file.iter_batches(_ROWS_AT_ONCE, columns=plan.names, use_threads=False):
+                flat = _flatten(pyarrow.Table.from_batches([batch]))
+                yield gather(plan, lambda name, flat=flat: as_rows(name, flat[name].chunk(0)))  # type: ignore[misc]
+
+
+def _flatten(table: pyarrow.Table) -> pyarrow.Table:
+    while any(pyarrow.types.is_struct(kind) for kind in table.schema.types):
+        table = table.flatten()
+    return table

@@ -1,0 +1,82 @@
+"""Where demonstrations were recorded, and whether that is the environment in which they are about to be used."""
+
+import json
+import logging
+import re
+from dataclasses import asdict, dataclass, field
+from importlib import metadata
+from typing import Any
+
+from mgail.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+_SIMULATORS = ("gymnasium", "mujoco")
+# They change nothing that a policy sees or does.
+_IDLE_ARGUMENTS = ("render_mode", "width", "height", "camera_id", "camera_name", "default_camera_config")
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """An environment's id, all its arguments including `max_episode_steps`, and its libraries' versions."""
+
+    env: str
+    env_kwargs: dict[str, Any] = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, gym: Any) -> "Provenance | None":
+        """Describes a Gymnasium environment, unless it has no id."""
+        if gym.spec is None:
+            return None
+        arguments = {**gym.spec.kwargs, "max_episode_steps": gym.spec.max_episode_steps}
+        # An object's text holds its address, which differs each time.
+        plain = json.dumps(arguments, default=lambda value: getattr(value, "tolist", lambda: type(value).__name__)())
+        package = type(gym.unwrapped).__module__.partition(".")[0]
+        versions = {name: found for name in ("amgail", *_SIMULATORS, package) if (found := _version(name))}
+        return cls(gym.spec.id, json.loads(plain), versions)
+
+    @classmethod
+    def from_json(cls, text: str) -> "Provenance":
+        stored = json.loads(text)
+        return cls(str(stored["env"]), dict(stored["env_kwargs"]), dict(stored["versions"]))
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+
+def compare(source: str, recorded: Provenance, present: Provenance) -> None:
+    """Refuses demonstrations of another task, and warns of another version or other arguments."""
+    ours, theirs = _task(present.env), _task(recorded.env)
+    # A variant, such as AdroitHandDoorSparse or MyHopper, holds the name of its task.
+    if ours not in theirs and theirs not in ours:
+        raise InputError(
+            f"{source} was recorded in {recorded.env}, not {present.env}. If it does suit {present.env}, relabel it "
+            "with `amgail record --demos=FILE --env=ID --out=NEW.npz`."
+        )
+    if recorded.env != present.env:
+        differences = [f"{recorded.env}, not {present.env}"]
+    else:
+        differences = [
+            f"{name}={recorded.env_kwargs.get(name, 'its default')}, not {present.env_kwargs.get(name, 'its default')}"
+            for name in sorted((recorded.env_kwargs.keys() | present.env_kwargs.keys()) - set(_IDLE_ARGUMENTS))
+            if recorded.env_kwargs.get(name) != present.env_kwargs.get(name)
+        ]
+    differences += [
+        f"{name} {version}, not {present.versions[name]}"
+        for name, version in recorded.versions.items()
+        if name != "amgail" and present.versions.get(name, version) != version
+    ]
+    if differences:
+        logger.warning("%s was recorded with %s. The task may behave differently.", source, "; ".join(differences))
+
+
+def _task(env_id: str) -> str:
+    return re.sub(r"^.*[:/]|-v\d+$", "", env_id).lower()
+
+
+def _version(package: str) -> str | None:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return None
