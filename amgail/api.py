@@ -35,7 +35,8 @@ def train(
         resume: Goes on from the checkpoint in `run_dir`.
         env_kwargs: Arguments for `gymnasium.make`, which JSON can hold.
         progress: Shows a progress bar.
-        settings: Any other flag of `amgail train` by name, such as `recipe="tuned"`.
+        settings: Any other flag of `amgail train` by name, such as `recipe="tuned"`. `algorithm` may also be
+            an `Algorithm` of your own.
     """
     factory = None
     if isinstance(env, str):

@@ -1,143 +1,115 @@
 """Everything that defines a run, and the order in which its sources apply."""
 
 import csv
-import dataclasses
 import difflib
 import io
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import resources
 from importlib.resources.abc import Traversable
-from typing import Any
+from typing import Any, TypeVar
 
-from amgail.algorithms.gail.settings import PRESETS as GAIL_PRESETS
-from amgail.algorithms.gail.settings import UNUSED as GAIL_UNUSED
-from amgail.algorithms.gail.settings import GailSettings, InfoGailSettings
-from amgail.algorithms.tuned.settings import RECIPE as TUNED_RECIPE
-from amgail.algorithms.tuned.settings import UNUSED as TUNED_UNUSED
-from amgail.algorithms.tuned.settings import TunedSettings
+from amgail.algorithms import table
+from amgail.algorithms.interface import Algorithm
 from amgail.tasks.arguments import parse_env_kwargs
-from mgail.config import Config
+from mgail.config import Schedule, Seeded
 from mgail.errors import InputError
-from mgail.setting import Checked, kinds, setting
+from mgail.setting import Checked, Kind, Setting, setting, settings_of
 
-RECIPES: dict[str, Mapping[str, Any]] = {"upstream": {}, "tuned": TUNED_RECIPE}
+Group = TypeVar("Group", bound=Checked)
 
 _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
-_CLONING_ALONE = {"clone_steps": TUNED_RECIPE["clone_steps"], "n_train_iters": 1, "reward_weight": 0.0}
-# What each algorithm sets, after the recipe and before the user.
-ALGORITHMS: dict[str, Mapping[str, Any]] = {
-    "amgail": {},
-    "mgail": {"reward_weight": 0.0},
-    "half_mgail": {"reward_weight": 0.0},
-    "bc": _CLONING_ALONE,
-    "filtered_bc": _CLONING_ALONE,
-    **GAIL_PRESETS,
-}
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunSettings(Checked):
-    """What to train, on what, and when to stop."""
+class Task(Checked):
+    """What to train, and on what."""
 
     env: str = setting("", "Gymnasium id, such as Hopper-v5 or module:Id.")
     env_kwargs: str = setting("{}", "A JSON object of arguments for gymnasium.make.")
     demos: tuple[str, ...] = setting((), "tier1, tier2, tier3, or files and folders, separated by commas.")
-    algorithm: str = setting("amgail", "What learns.", choices=tuple(ALGORITHMS))
-    recipe: str = setting("upstream", "The faithful algorithm, or the tuned one.", choices=tuple(RECIPES))
-    target_return: float | None = setting(None, "Mean test return at which the task counts as solved.")
-    stop_when_solved: bool = setting(False, "Stop at the first test that reaches target_return.")
-    checkpoint_seconds: float = setting(60.0, "Seconds between checkpoints.", at_least=0)
-    replace_expert_interval: int = setting(15, "Iterations between promotions under amgail; 0: never.", at_least=0)
-    clone_steps: int = setting(0, "Cloning updates before anything else; 0: no cloning at all.", at_least=0)
-    reward_weight: float = setting(0.0, "Weight of rewards in learning; 0: they only rank episodes.", at_least=0)
+    algorithm: str = setting(table.DEFAULT, f"What learns: {', '.join(table.ALGORITHMS)}, or your own module:name.")
+    recipe: str = setting("upstream", "The faithful algorithm, or the tuned one.", choices=table.RECIPES)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(InfoGailSettings, GailSettings, TunedSettings, Config, RunSettings):
-    """A complete run. Build it with `resolve`, which applies the task, the recipe and the algorithm."""
+class Settings(Schedule, Seeded, Task):
+    """A complete run. Build it with `resolve`, which applies the task and the algorithm.
+
+    Attributes:
+        learning: The other settings, which only the learner reads. They are plain names and values, so that a process
+            can pass a run on without importing a user's algorithm.
+    """
+
+    target_return: float | None = setting(None, "Mean test return at which the task counts as solved.")
+    stop_when_solved: bool = setting(False, "Stop at the first test that reaches target_return.")
+    checkpoint_seconds: float = setting(60.0, "Seconds between checkpoints.", at_least=0)
+    learning: tuple[tuple[str, Any], ...] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
         parse_env_kwargs(self.env_kwargs)
         if self.stop_when_solved and self.target_return is None:
             raise InputError("stop_when_solved needs a target_return.")
-        untouched = _presets(self.recipe, self.algorithm)
-        for name, reason in self._unused().items():
-            if getattr(self, name) != untouched.get(name, FIELDS[name].default):
-                raise InputError(f"{name} {reason}.")
-        if self.clones_only and not (self.clone_steps and self.n_train_iters == 1):
-            raise InputError(f"algorithm={self.algorithm} needs clone_steps above 0, and runs only iteration 0.")
-        if self.recipe == "tuned" and not (self.policy_al_w or self.reward_weight or self.clone_steps):
-            raise InputError("policy_al_w, reward_weight and clone_steps are all 0, so there is nothing to learn from.")
-        if self.recipe == "tuned" and self.quirks and self.algorithm not in GAIL_PRESETS:
-            raise InputError("quirks need recipe=upstream.")
 
     @property
-    def clones_only(self) -> bool:
-        return self.algorithm in ("bc", "filtered_bc")
-
-    @property
-    def anchors_policy(self) -> bool:
-        """Whether the tuned recipe holds the policy to what it was cloned from."""
-        return bool(self.clone_steps and self.anchor_weight)
-
-    @property
-    def bounds_actions(self) -> bool:
-        """Whether the agent's actions are clipped, so that the demonstrations' must be too."""
-        return self.recipe == "tuned" or self.algorithm in GAIL_PRESETS
-
-    def _unused(self) -> dict[str, str]:
-        """The settings that this run would ignore, and why."""
-        model_free = self.algorithm in GAIL_PRESETS
-        by_algorithm = []
-        if not model_free:
-            by_algorithm += _names(GailSettings)
-        if self.algorithm != "infogail":
-            by_algorithm += _names(InfoGailSettings)
-        if self.algorithm != "amgail":
-            by_algorithm += ["replace_expert_interval"]
-        if self.algorithm not in ("amgail", "infogail"):
-            by_algorithm += ["reward_weight"]
-        if self.clones_only:
-            by_algorithm += ["p_lr", "batch_size", "do_keep_prob", *_names(TunedSettings)]
-        if model_free:
-            by_algorithm += ["clone_steps", *_names(TunedSettings), *GAIL_UNUSED]
-        by_recipe = []
-        if self.recipe != "tuned" and not model_free:
-            by_recipe += _names(TunedSettings)
-            by_recipe += ["reward_weight"] if self.clones_only else ["reward_weight", "clone_steps"]
-        replaced = TUNED_UNUSED if self.recipe == "tuned" and not model_free else ()
-        return {
-            **dict.fromkeys(replaced, "needs recipe=upstream"),
-            **dict.fromkeys(by_recipe, "needs recipe=tuned"),
-            **dict.fromkeys(by_algorithm, f"has no effect under algorithm={self.algorithm}"),
-        }
+    def chosen(self) -> Algorithm:
+        return table.find(self.algorithm, self.recipe)
 
     def in_use(self) -> dict[str, Any]:
         """Returns every setting that this run reads. `resolve` turns them back into the same run."""
-        unused = self._unused()
-        return {name: getattr(self, name) for name in FIELDS if name not in unused}
+        return {name: getattr(self, name) for name in settings_of(Settings)} | dict(self.learning)
+
+    def for_learner(self) -> Any:
+        """Returns an instance of the algorithm's own class of settings."""
+        return _filled(self.chosen.settings, {**self.chosen.presets, **self.in_use()})
 
 
-FIELDS = {field.name: field for field in dataclasses.fields(Settings)}
-
-
-def _names(group: type[Checked]) -> list[str]:
-    return [field.name for field in dataclasses.fields(group)]
+_GROUPS: list[type] = [table.find(name, recipe).settings for recipe in table.RECIPES for name in table.ALGORITHMS]
+# The run's settings and those of our algorithms. Where several have one name, the first gives its help and default.
+FIELDS: dict[str, Setting] = {}
+for _group in [Settings, *_GROUPS]:
+    FIELDS |= {name: each for name, each in settings_of(_group).items() if name not in FIELDS}
 
 
 def resolve(**given: Any) -> Settings:
-    """Applies the defaults, the task, the recipe, the algorithm, and last what the user gave."""
-    for name in given.keys() - FIELDS.keys():
-        raise InputError(f"There is no setting {name}.{suggestion(name, list(FIELDS))}")
-    run = RunSettings(**{name: given[name] for name in ("env", "recipe", "algorithm") if name in given})
-    return Settings(**{**task_settings(run.env), **_presets(run.recipe, run.algorithm), **given})
+    """Applies the defaults, the task, the algorithm under its recipe, and last what the user gave."""
+    if isinstance(given.get("algorithm"), Algorithm):
+        given["algorithm"] = table.name_of(given["algorithm"])
+    task = _filled(Task, given)
+    algorithm = table.find(task.algorithm, task.recipe)
+    recipe = algorithm.recipe or task.recipe
+    if given.get("recipe", recipe) != recipe:
+        raise InputError(f"algorithm={task.algorithm} belongs to recipe={recipe}, not {task.recipe}.")
+    own = settings_of(algorithm.settings)
+    known = FIELDS | own
+    for name in {**algorithm.presets, **given}.keys() - known.keys():
+        raise InputError(f"There is no setting {name}.{suggestion(name, list(known))}")
+    for name, value in given.items():
+        # The command line cannot know the types of a user's own settings, and leaves them as text.
+        is_text = name not in FIELDS and isinstance(value, str)
+        given[name] = known[name].checked(_parse(known[name].kind, value) if is_text else value)
+        standing = algorithm.presets.get(name, known[name].default)
+        if not _reads(algorithm, name) and name not in algorithm.ignored and given[name] != standing:
+            raise InputError(f"{name} {_why_unused(name, task.algorithm)}.")
+
+    values = {**task_settings(task.env), **algorithm.presets, **given, "recipe": recipe}
+    learner = _filled(algorithm.settings, values)
+    learning = [name for name in own if name not in algorithm.fixed and name not in settings_of(Settings)]
+    return _filled(Settings, values, learning=tuple((name, getattr(learner, name)) for name in learning))
 
 
-def _presets(recipe: str, algorithm: str) -> dict[str, Any]:
-    # A recipe is a way of running MGAIL, so the model-free algorithms take nothing from it.
-    return {**({} if algorithm in GAIL_PRESETS else RECIPES[recipe]), **ALGORITHMS[algorithm]}
+def _filled(group: type[Group], values: Mapping[str, Any], **more: Any) -> Group:
+    return group(**{name: values[name] for name in settings_of(group) if name in values}, **more)
+
+
+def _reads(algorithm: Algorithm, name: str) -> bool:
+    return name in settings_of(Settings) or (name in settings_of(algorithm.settings) and name not in algorithm.fixed)
+
+
+def _why_unused(name: str, algorithm: str) -> str:
+    recipes = (recipe for recipe in table.RECIPES if _reads(table.find(algorithm, recipe), name))
+    return next((f"needs recipe={recipe}" for recipe in recipes), f"has no effect under algorithm={algorithm}")
 
 
 def suggestion(name: str, known: list[str]) -> str:
@@ -162,22 +134,25 @@ def read_flagfile(path: Traversable) -> dict[str, Any]:
     for line in lines:
         if line and not line.startswith(("#", "//")):
             name, equals, text = line.removeprefix("--").partition("=")
-            if name not in FIELDS or not equals:
+            if not (name.isidentifier() and equals):
                 raise InputError(f"{path} has the line {line!r}; expected --name=value, with a setting's name.")
             given[name] = from_text(name, text)
     return given
 
 
 def from_text(name: str, text: str) -> Any:
-    """Reads a setting's value as it is written after `--name=`."""
-    kind = kinds(Settings)[name]
+    """Reads a setting's value as it is written after `--name=`. That of a user's own setting is left to `resolve`."""
+    return _parse(FIELDS[name].kind, text) if name in FIELDS else text
+
+
+def _parse(kind: Kind, text: str) -> Any:
     if kind.optional and text.lower() in ("", "none"):
         return None
     try:
         read = (lambda word: _TRUTHS[word.lower()]) if kind.item is bool else kind.item
         return tuple(read(word.strip()) for word in next(csv.reader([text]))) if kind.sequence else read(text)
     except (KeyError, ValueError):
-        return text  # `Settings` refuses it by name, and says what it takes
+        return text  # `resolve` refuses it by name, and says what it takes
 
 
 def to_text(value: Any) -> str:

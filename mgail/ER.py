@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mgail.checkpoint import Keys
 from mgail.episode import End, Episode
 from mgail.errors import TrainingError
 from mgail.types import Array
@@ -37,7 +38,7 @@ class ER:
     columns = (
         "prestates", "actions", "rewards", "states", "has_state", "ends", "poses", "has_pose", "episode_ids", "first"
     )  # fmt: skip
-    saved: tuple[str, ...] = (*columns, "count", "current", "scores", "next_id", "_open", "rng")
+    saved: Keys = (*columns, "count", "current", "scores", "next_id", ("open", "_open"), "rng")
 
     def __init__(
         self, memory_size: int, state_dim: int, action_dim: int, pose_dim: int, rng: np.random.Generator

@@ -15,14 +15,17 @@ import numpy as np
 from mgail.errors import InputError, TrainingError
 from mgail.files import atomic_write
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 State = dict[str, Any]
+# These keys are the file format. Each is an attribute's name too, or comes as (key, attribute) where the two differ.
+# Under the key "", an object's own keys stand beside its owner's.
+Keys = tuple[str | tuple[str, str], ...]
 
 
 class Saved(Protocol):
     @property
-    def saved(self) -> tuple[str, ...]: ...
+    def saved(self) -> Keys: ...
 
 
 class DamagedError(InputError):
@@ -31,11 +34,12 @@ class DamagedError(InputError):
 
 def _walk(owner: Saved, prefix: str = "") -> Iterator[tuple[str, Saved, str, Any]]:
     """Yields (key, owner, attribute, value) for each value, and then for the object that holds it."""
-    for name in owner.saved:
+    for entry in owner.saved:
+        key, name = (entry, entry) if isinstance(entry, str) else entry
         value = getattr(owner, name)
         if hasattr(value, "saved"):
-            yield from _walk(value, f"{prefix}{name}/")
-        yield prefix + name, owner, name, value
+            yield from _walk(value, f"{prefix}{key}/" if key else prefix)
+        yield prefix + key, owner, name, value
 
 
 def state_of(root: Saved) -> State:
@@ -75,6 +79,15 @@ def restore(root: Saved, state: State) -> None:
     getattr(root, "restored", lambda: None)()
 
 
+def nested(prefix: str, state: State) -> State:
+    return {f"{prefix}/{key}": value for key, value in state.items()}
+
+
+def under(prefix: str, state: State) -> State:
+    """The inverse of `nested`. It leaves the other keys out."""
+    return {key.removeprefix(f"{prefix}/"): value for key, value in state.items() if key.startswith(f"{prefix}/")}
+
+
 def write(path: Path, state: State) -> None:
     """Replaces `path` atomically, unless a number in `state` is not finite."""
     for key, value in state.items():
@@ -94,7 +107,8 @@ def _finite(value: Any) -> bool:
     return not floats or bool(np.isfinite(value).all())
 
 
-def read(path: Path) -> State:
+def read(path: Path) -> tuple[State, int]:
+    """Returns the state as it was stored, and its format version."""
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
             # NumPy reads as much as an array's header says, so with a damaged header it never reaches the checksum.
@@ -103,7 +117,7 @@ def read(path: Path) -> State:
             version = int(arrays["format_version"])
             if version <= FORMAT_VERSION:
                 state = {key: arrays[key] for key in arrays if key not in ("values", "format_version")}
-                return {**state, **json.loads(arrays["values"].tobytes())}
+                return {**state, **json.loads(arrays["values"].tobytes())}, version
     except MemoryError:
         raise
     except Exception as error:  # zipfile and its decompressors raise many kinds

@@ -1,5 +1,6 @@
 """Normalisation, the two reparameterisations, and loading and saving. Importing it loads no TensorFlow."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +11,14 @@ import numpy as np
 from mgail import checkpoint
 from mgail.episode import Episode
 from mgail.ER import ER
+from mgail.errors import TrainingError
 from mgail.types import Array, Tensor
 
 Buffer = TypeVar("Buffer", bound=ER)
 
 GUMBEL_EPSILON = 1e-20
+# The share of a statistic's old value that an update keeps.
+RUN_AVG = 0.001
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +49,14 @@ class Normalization:
 def save_params(path: Path, root: checkpoint.Saved, extra: checkpoint.State) -> None:
     """Writes all the state under `root`, and `extra`, atomically."""
     checkpoint.write(path, {**checkpoint.state_of(root), **extra})
+
+
+def update_stats(stats: dict[str, float], module: str, attr: str, value: float) -> None:
+    """Folds `value` into the running average that a run logs as `module_attr`."""
+    if not math.isfinite(value):
+        raise TrainingError(f"Training diverged: the {module.replace('_', ' ')}'s {attr} is {value}.")
+    key = f"{module}_{attr}"
+    stats[key] = RUN_AVG * stats.get(key, float(value)) + (1 - RUN_AVG) * float(value)
 
 
 def load_er(er: Buffer, episodes: Sequence[Episode]) -> Buffer:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mgail import ops
-from mgail.config import Config
+from mgail.config import ImitatorConfig
 from mgail.network import Network
 from mgail.stack import compiled, tf
 from mgail.types import Tensor, Weights
@@ -14,7 +14,7 @@ AGENT, EXPERT = 0, 1
 class Discriminator(Network):
     """Gives two logits, agent then expert. States and actions are normalised."""
 
-    def __init__(self, in_dim: int, config: Config, rng: np.random.Generator) -> None:
+    def __init__(self, in_dim: int, config: ImitatorConfig, rng: np.random.Generator) -> None:
         self.expert_weight = config.cost_sensitive_weight
         super().__init__(ops.mlp_shapes([in_dim, *config.d_size, 2]), config.d_lr, config.weight_decay, rng)
 

@@ -1,31 +1,23 @@
 """Upstream's schedule: what is collected and trained in each iteration."""
 
 import logging
-import math
-from pathlib import Path
 
 import numpy as np
 
 from mgail import checkpoint, common
 from mgail.environment import DivergedError, Environment
 from mgail.episode import Episode
-from mgail.errors import TrainingError
 from mgail.mgail import MGAIL, Rollouts
 from mgail.randomness import Draws
 from mgail.types import Array
 
 logger = logging.getLogger(__name__)
 
-# The share of a statistic's old value that an update keeps.
-RUN_AVG = 0.001
-
 
 class Driver:
     """Runs one iteration at a time. `test_env` serves the tests that only measure."""
 
-    saved: tuple[str, ...] = (
-        "algorithm", "env", "test_env", "test_draws", "itr", "discriminator_policy_switch", "stats"
-    )  # fmt: skip
+    saved: checkpoint.Keys = (("", "algorithm"), "test_draws", "discriminator_policy_switch", "stats")
 
     def __init__(self, algorithm: MGAIL, test_env: Environment) -> None:
         self.algorithm = algorithm
@@ -38,10 +30,7 @@ class Driver:
         self.stats: dict[str, float] = {}
 
     def update_stats(self, module: str, attr: str, value: float) -> None:
-        if not math.isfinite(value):
-            raise TrainingError(f"Training diverged: the {module.replace('_', ' ')}'s {attr} is {value}.")
-        key = f"{module}_{attr}"
-        self.stats[key] = RUN_AVG * self.stats.get(key, float(value)) + (1 - RUN_AVG) * float(value)
+        common.update_stats(self.stats, module, attr, value)
 
     def train_forward_model(self) -> None:
         alg, scale = self.algorithm, self.algorithm.normalization
@@ -154,19 +143,12 @@ class Driver:
         if self.itr % config.discr_policy_itrvl == 0:
             self.discriminator_policy_switch = not self.discriminator_policy_switch
 
-    def test(self, record: bool) -> list[float]:
-        """Returns the total reward of each test episode."""
-        episodes = (self.collect_experience(record, noise_flag=False) for _ in range(self.config.n_episodes_test))
-        return [episode.total_reward or 0.0 for episode in episodes]
-
-    @property
-    def stores_tests(self) -> bool:
-        """Whether test episodes run in the training simulator and reach the agent buffer, as upstream's do."""
-        return True
+    def test(self, record: bool = True) -> list[Episode]:
+        """With `record`, the episodes run in the training simulator and reach the agent buffer, as upstream's do."""
+        episodes = [self.collect_experience(record, noise_flag=False) for _ in range(self.config.n_episodes_test)]
+        self.print_info_line([episode.total_reward or 0.0 for episode in episodes])
+        return episodes
 
     def print_info_line(self, returns: list[float]) -> None:
         stats = ", ".join(f"{name} {value:.3g}" for name, value in self.stats.items())
         logger.debug("Iteration %d: return %.1f ± %.1f; %s", self.itr, np.mean(returns), np.std(returns), stats)
-
-    def save_model(self, path: Path, extra: checkpoint.State) -> None:
-        common.save_params(path, self, extra)

@@ -37,7 +37,10 @@ class DivergedError(Exception):
 class Environment:
     """One simulator, the steps taken in it, and what happened since its last reset."""
 
-    saved = ("rng", "steps", "diverged", "_diverged_in_a_row", "_seed", "_start_pose", "_stale", "_actions", "_taken")
+    saved = (
+        "rng", "steps", "diverged", ("diverged_in_a_row", "_diverged_in_a_row"), ("seed", "_seed"),
+        ("start_pose", "_start_pose"), ("stale", "_stale"), ("actions", "_actions"), ("taken", "_taken"),
+    )  # fmt: skip
 
     def __init__(self, gym: gymnasium.Env[Any, Any], seed: int, consumer: str = "environment") -> None:
         self.gym = gym

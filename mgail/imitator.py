@@ -1,28 +1,26 @@
 """The part of upstream's MGAIL class that needs no forward model."""
 
-import functools
-from typing import Any
-
 import numpy as np
 
 from mgail import common
-from mgail.config import Config
+from mgail.checkpoint import Keys
+from mgail.config import ImitatorConfig
 from mgail.discriminator import Discriminator
 from mgail.environment import Environment
 from mgail.ER import ER
 from mgail.policy import Policy
 from mgail.randomness import Draws, stream
-from mgail.types import Array, Weights
+from mgail.types import Array
 
 
 class Imitator:
-    """A policy, a discriminator, the two buffers, and acting outside rollouts."""
+    """A policy, a discriminator, and the two buffers."""
 
-    saved: tuple[str, ...] = (
+    saved: Keys = (
         "discriminator", "policy", "er_agent", "er_expert", "normalization", "policy_draws", "discriminator_draws"
     )  # fmt: skip
 
-    def __init__(self, config: Config, environment: Environment, er_expert: ER) -> None:
+    def __init__(self, config: ImitatorConfig, environment: Environment, er_expert: ER) -> None:
         self.config = config
         self.env = env = environment
         self.er_expert = er_expert
@@ -41,26 +39,6 @@ class Imitator:
     def build_policy(self, rng: np.random.Generator) -> Policy:
         return Policy(self.env.state_size, self.env.action_size, self.config, rng)
 
-    @functools.cached_property
-    def sigma(self) -> Array:
-        """The exploring noise's deviation, in raw units."""
-        return self.normalization.actions_std / self.config.noise_intensity
-
-    @property
-    def tested_weights(self) -> Weights:
-        """The policy as it stands, for tests and for saving."""
-        return self.policy.arrays
-
     def draw_noise(self, draws: Draws, *shape: int) -> Array:
         draw = draws.normal if self.env.continuous_actions else draws.uniform
         return draw((*shape, self.env.action_size))
-
-    def action_test(self, state: Array, noise_flag: bool, draws: Draws) -> Any:
-        """Returns the simulator's action for a raw state [S], outside rollouts."""
-        mask = draws.mask(self.config.p_size[1:], self.config.do_keep_prob) if noise_flag else None
-        weights = self.policy.arrays if noise_flag else self.tested_weights
-        output = self.policy.forward(weights, self.normalization.states(state), mask)
-        if not self.env.continuous_actions:
-            return common.gumbel_softmax(output, self.draw_noise(draws))
-        action = self.normalization.raw_actions(output)
-        return action + self.sigma * self.draw_noise(draws) if noise_flag else action

@@ -1,22 +1,33 @@
 """The one training loop."""
 
 from collections.abc import Iterator
+from typing import Protocol, TypeVar
 
-from mgail.driver import Driver
+from mgail.config import Schedule
+from mgail.environment import Environment
+
+Outcome = TypeVar("Outcome", covariant=True)
 
 
-def dispatcher(driver: Driver) -> Iterator[list[float] | None]:
+class Trainable(Protocol[Outcome]):
+    """What the loop needs of a `Driver`, or of anything else that learns."""
+
+    itr: int
+    env: Environment
+
+    def train_step(self) -> None: ...
+
+    def test(self) -> Outcome: ...
+
+
+def dispatcher(driver: Trainable[Outcome], schedule: Schedule) -> Iterator[Outcome | None]:
     """Trains and tests until the budget is spent.
 
-    Yields after each iteration: its test's returns, or None if it had no test. The driver is then
+    Yields after each iteration: its test's outcome, or None if it had no test. The driver is then
     between iterations, so the caller may save it or stop.
     """
-    config = driver.config
-    while driver.itr < config.n_train_iters and driver.env.steps < (config.max_env_steps or float("inf")):
+    while driver.itr < schedule.n_train_iters and driver.env.steps < (schedule.max_env_steps or float("inf")):
         driver.train_step()
-        returns = None
-        if driver.itr % config.test_interval == 0:
-            returns = driver.test(record=driver.stores_tests)
-            driver.print_info_line(returns)
+        outcome = driver.test() if driver.itr % schedule.test_interval == 0 else None
         driver.itr += 1
-        yield returns
+        yield outcome

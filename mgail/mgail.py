@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mgail import common
+from mgail.checkpoint import Keys
 from mgail.config import Config
 from mgail.discriminator import EXPERT
 from mgail.environment import Environment
 from mgail.ER import ER
 from mgail.forward_model import ForwardModel
 from mgail.imitator import Imitator
-from mgail.randomness import stream
+from mgail.randomness import Draws, stream
 from mgail.stack import compiled, tf, tfp
 from mgail.types import Array, Tensor, Weights
 
@@ -30,7 +31,8 @@ class Rollouts(NamedTuple):
 class MGAIL(Imitator):
     """Acts in NumPy, then differentiates the recorded rollouts in one compiled pass."""
 
-    saved: tuple[str, ...] = (*Imitator.saved, "forward_model")
+    saved: Keys = (*Imitator.saved, "forward_model")
+    config: Config
 
     def __init__(self, config: Config, environment: Environment, er_expert: ER) -> None:
         super().__init__(config, environment, er_expert)
@@ -40,9 +42,23 @@ class MGAIL(Imitator):
         return ForwardModel(self.env.state_size, self.env.action_size, self.config.fm_size, self.config.fm_lr, rng)
 
     @functools.cached_property
+    def sigma(self) -> Array:
+        """The exploring noise's deviation, in raw units."""
+        return self.normalization.actions_std / self.config.noise_intensity
+
+    @functools.cached_property
     def rollout_sigma(self) -> Array:
         """The noise's deviation on normalised actions. Upstream leaves it in raw units."""
         return self.sigma if self.config.quirks else self.sigma / self.normalization.actions_std
+
+    def action_test(self, state: Array, noise_flag: bool, draws: Draws) -> Any:
+        """Returns the simulator's action for a raw state [S], outside rollouts."""
+        mask = draws.mask(self.config.p_size[1:], self.config.do_keep_prob) if noise_flag else None
+        output = self.policy.forward(self.policy.arrays, self.normalization.states(state), mask)
+        if not self.env.continuous_actions:
+            return common.gumbel_softmax(output, self.draw_noise(draws))
+        action = self.normalization.raw_actions(output)
+        return action + self.sigma * self.draw_noise(draws) if noise_flag else action
 
     def action_rollout(self, state: Array, mask: Array, noise: Array) -> Any:
         """Returns the simulator's action for a normalised state [S]: `sample_action`'s value, in NumPy."""
@@ -105,4 +121,4 @@ class MGAIL(Imitator):
 
     @compiled
     def train_policy(self, rollouts: Rollouts) -> tuple[Tensor, Tensor]:
-        return self.policy.train(lambda weights: self.policy_loop(weights, rollouts))
+        return self.policy.train(lambda weights: self.policy_loop(weights, rollouts), self.config.policy_accum_steps)

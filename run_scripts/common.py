@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -11,23 +12,37 @@ from absl import flags
 from amgail import settings
 from amgail.runs.interrupts import Terminated
 from mgail.errors import InputError, TrainingError
-from mgail.setting import kinds
+
+_USERS_SETTING = "A setting of your own algorithm."
 
 
 def define_settings(values: flags.FlagValues) -> None:
-    """Defines a flag for each field of `Settings`."""
+    """Defines a flag for each setting of the run and of our algorithms."""
     for name, field in settings.FIELDS.items():
-        choices = field.metadata["choices"]
-        text = field.metadata["help"] + (f" One of {', '.join(choices)}." if choices else "")
-        if kinds(settings.Settings)[name].item is bool:
+        text = field.help + (f" One of {', '.join(field.choices)}." if field.choices else "")
+        if field.kind.item is bool:
             flags.DEFINE_bool(name, field.default, text, values)
         else:
             flags.DEFINE_string(name, settings.to_text(field.default), text, values)
 
 
-def given_settings(values: flags.FlagValues) -> dict[str, Any]:
+def _define_users_settings(values: flags.FlagValues, argv: list[str]) -> None:
+    """With a user's algorithm, an unknown `--name=value` may be a setting of its own. `resolve` then judges it."""
+    words = values.read_flags_from_files(argv[1:])
+    if "algorithm" in values and re.search(r"\balgorithm[= ]\S*:", " ".join(words)):
+        for word in words:
+            if (flag := re.match(r"--(\w+)=", word)) and flag[1] not in values:
+                flags.DEFINE_string(flag[1], None, _USERS_SETTING, values)
+
+
+def named_settings(values: flags.FlagValues) -> dict[str, Any]:
     """Returns only the settings that the user named, so that a task and a recipe can fill in the rest."""
-    named = {name: values[name].value for name in settings.FIELDS if name in values and values[name].present}
+    given = (values[name] for name in values if values[name].present)
+    return {flag.name: flag.value for flag in given if flag.name in settings.FIELDS or flag.help == _USERS_SETTING}
+
+
+def given_settings(values: flags.FlagValues) -> dict[str, Any]:
+    named = named_settings(values)
     return {name: settings.from_text(name, text) if isinstance(text, str) else text for name, text in named.items()}
 
 
@@ -69,6 +84,7 @@ def _help_of(flag: flags.Flag[Any]) -> str:
 
 def _parse(values: flags.FlagValues, argv: list[str]) -> None:
     try:
+        _define_users_settings(values, argv)
         words = values(argv)[1:]
     except flags.UnrecognizedFlagError as error:
         known = [f"--{name}" for name in values]

@@ -21,9 +21,9 @@ from mgail.errors import InputError
 _PNG = b"\x89PNG"
 
 FLAGS = flags.FlagValues()
-flags.DEFINE_string("demos", None, settings.FIELDS["demos"].metadata["help"], FLAGS, required=True)
+flags.DEFINE_string("demos", None, settings.FIELDS["demos"].help, FLAGS, required=True)
 flags.DEFINE_string("env", None, "A Gymnasium id to check the demonstrations against. A tier needs one.", FLAGS)
-flags.DEFINE_string("env_kwargs", "{}", settings.FIELDS["env_kwargs"].metadata["help"], FLAGS)
+flags.DEFINE_string("env_kwargs", "{}", settings.FIELDS["env_kwargs"].help, FLAGS)
 for _name, _help in CHOICES.items():
     flags.DEFINE_string(_name, None, _help, FLAGS)
 flags.DEFINE_string("plot", None, "Also draw the episodes in this PNG file.", FLAGS)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 FLAGS = flags.FlagValues()
 flags.DEFINE_string("policy", None, policy_flags.ACTOR_HELP, FLAGS)
-flags.DEFINE_multi_string("demos", None, f"Convert these instead: {settings.FIELDS['demos'].metadata['help']}", FLAGS)
+flags.DEFINE_multi_string("demos", None, f"Convert these instead: {settings.FIELDS['demos'].help}", FLAGS)
 flags.DEFINE_string("out", None, "The npz file to write.", FLAGS, required=True)
 policy_flags.define_playing(FLAGS)
 

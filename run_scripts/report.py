@@ -8,7 +8,7 @@ from pathlib import Path
 from absl import flags
 
 from amgail.run_scripts import common
-from amgail.sweep.syntax import parse_axes
+from amgail.sweep.syntax import parse_condition
 
 FLAGS = flags.FlagValues()
 flags.DEFINE_string("sweep_dir", None, "A folder with runs at any depth, finished or not.", FLAGS, required=True)
@@ -17,7 +17,7 @@ flags.DEFINE_string("only", None, "Report only the runs that match: 'recipe=upst
 
 
 def main() -> None:
-    only = parse_axes(FLAGS.only) if FLAGS.only else None
+    only = parse_condition(FLAGS.only) if FLAGS.only else None
     out_dir = Path(FLAGS.out_dir).expanduser() if FLAGS.out_dir else None
     from amgail.report.writing import write_report
 

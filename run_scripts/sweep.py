@@ -41,7 +41,7 @@ for _name in FIELDS:
 
 
 def main() -> None:
-    axes = {name: parse_values(name, FLAGS[name].value) for name in FIELDS if FLAGS[name].present}
+    axes = {name: parse_values(name, text) for name, text in common.named_settings(FLAGS).items()}
     runs = plan(axes, [parse_axes(text) for text in FLAGS.also or ()], [parse_rule(text) for text in FLAGS.when or ()])
     sweep_dir = Path(FLAGS.sweep_dir).expanduser()
     from amgail.sweep.running import pending_jobs, sweep

@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING
 import platformdirs
 from absl import flags
 
-from amgail.algorithms.gail.settings import PRESETS as MODEL_FREE
+from amgail.algorithms.table import ALGORITHMS
 from amgail.run_scripts import common
-from amgail.settings import Settings, resolve
+from amgail.settings import FIELDS, Settings, resolve
 from mgail.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,7 +39,8 @@ def main() -> None:
         if not FLAGS.run_dir:
             raise InputError("--resume needs the --run_dir of the run to continue.")
         stored = run_folder.stored_settings(FLAGS.run_dir)
-        resuming.refuse_changes(stored, given)  # before `resolve` objects to the mixture instead
+        # Before `resolve` objects to the mixture instead. A user's own settings are still text, for `train` to check.
+        resuming.refuse_changes(stored, {name: given[name] for name in given if name in FIELDS})
         given = stored | given
     settings = resolve(**given)
     run_dir = run_folder.RunFolder(FLAGS.run_dir or _default_run_dir()).path
@@ -74,7 +75,7 @@ def _report(settings: Settings, result: "Result", run_dir: Path) -> None:
     if summary["diverged_episodes"]:
         print(f"Episodes dropped because the simulator diverged: {summary['diverged_episodes']}")
     print(f"Picture: {run_dir / CURVE}\nPolicy:  {run_dir / BEST_FILE}")
-    if settings.recipe == "upstream" and settings.algorithm not in MODEL_FREE:
+    if settings.chosen.recipe == "upstream" and settings.algorithm in ALGORITHMS:
         print("For a better policy in far fewer simulator steps, add --recipe=tuned.")
 
 

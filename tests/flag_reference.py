@@ -4,9 +4,12 @@ import importlib
 from pathlib import Path
 
 from amgail import settings
+from amgail.algorithms.table import ALGORITHMS, DEFAULT
 from amgail.run_scripts.main import COMMANDS
 
 PATH = Path(__file__).parents[1] / "docs" / "flags.md"
+
+TUNED = ALGORITHMS[DEFAULT].tuned.presets
 
 INTRODUCTION = """\
 # Commands and flags
@@ -41,9 +44,9 @@ def page():
         lines += [f"## {command}\n\n{summary}.\n\n| Flag | Default | Meaning |\n|---|---|---|", *rows, ""]
     lines.append(SETTINGS)
     for name, field in settings.FIELDS.items():
-        choices = field.metadata["choices"]
-        meaning = field.metadata["help"] + (f" One of {', '.join(choices)}." if choices else "")
-        lines.append(f"| `{name}` | {cell(field.default)} | {cell(settings.RECIPES['tuned'].get(name))} | {meaning} |")
+        choices = field.choices
+        meaning = field.help + (f" One of {', '.join(choices)}." if choices else "")
+        lines.append(f"| `{name}` | {cell(field.default)} | {cell(TUNED.get(name))} | {meaning} |")
     return "\n".join(lines) + "\n"
 
 

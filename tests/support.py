@@ -3,9 +3,10 @@
 import functools
 
 from amgail import demos
-from amgail.algorithms import wiring
+from amgail.algorithms.interface import Setup
 from amgail.demos.tiers import bands
 from amgail.demos.tiers.demonstrator import Demonstrator
+from amgail.runs.trainer import Trainer, prepare
 from amgail.settings import resolve
 from amgail.tasks.environments import make_gym
 from mgail.environment import Environment
@@ -45,8 +46,13 @@ def short_demos(env_id=PENDULUM, tier="tier3", steps=1000):
     return demos.Demonstrations(bands.record(env_id, demonstrator, steps))
 
 
-def build_driver(demonstrations=None, **given):
+def build_trainer(demonstrations=None, make=None, **given):
     settings = resolve(**{"env": PENDULUM, **given})
-    env, test_env = (Environment(make_gym(settings.env), settings.seed, name) for name in ("train", "test"))
-    episodes = demos.fit(demonstrations or short_demos(settings.env), env, clip_actions=False)
-    return wiring.build_driver(settings, wiring.expert_buffer(settings, episodes, env), env, test_env)
+    make = make or functools.partial(make_gym, settings.env)
+    env, test_env = (Environment(make(), settings.seed, name) for name in ("train", "test"))
+    selected = prepare(settings, demonstrations or short_demos(settings.env), env).selected
+    return Trainer(settings, Setup(selected, env, test_env))
+
+
+def build_driver(demonstrations=None, **given):
+    return build_trainer(demonstrations, **given).learner.driver

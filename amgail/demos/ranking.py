@@ -4,8 +4,6 @@ from collections.abc import Mapping
 
 from mgail.ER import Score
 
-FILTERED_SHARE = 0.2
-
 
 def best_episodes(scores: Mapping[int, Score], rows: float) -> list[int]:
     """Returns the ids of the best episodes that together fill `rows`, and at least one."""

@@ -3,8 +3,6 @@
 import contextlib
 import logging
 import os
-import pkgutil
-import re
 import shlex
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -14,7 +12,7 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from amgail.policies.policy import Policy, action_bounds, plain_policy
-from amgail.tasks import environments
+from amgail.tasks import environments, modules
 from amgail.tasks.arguments import EnvKwargs, kwargs_text, parse_env_kwargs
 from amgail.tasks.environments import EnvFactory, Gym
 from amgail.tasks.playing import Act
@@ -49,7 +47,7 @@ def acting(
     with _make(function, env, env_kwargs, more) as gym:
         if isinstance(function, Policy):
             played = Environment(gym, seed, "evaluation")
-            yield played, _policy_act(function, played)
+            yield played, policy_act(function, played)
         else:
             played = _Watched(gym, seed, "evaluation")
             yield played, _user_act(function, played)
@@ -58,12 +56,8 @@ def acting(
 
 
 def _function(actor: Actor, code: int | None) -> Callable[[Any], Any]:
-    if isinstance(actor, str) and re.fullmatch(r"[\w.]+:[\w.]+", actor) and not Path(actor).exists():
-        environments.find_modules_here()
-        try:
-            actor = pkgutil.resolve_name(actor)
-        except Exception as error:
-            raise InputError(f"Cannot import {actor} as module:function: {error!r}.") from error
+    if isinstance(actor, str) and modules.is_reference(actor) and not Path(actor).exists():
+        actor = modules.load(actor, "module:function")
     elif isinstance(actor, str | os.PathLike):
         actor = Policy.load(actor)
     if isinstance(actor, Policy):
@@ -114,7 +108,7 @@ def _unconfirmed(policy: Policy, name: str, value: str, risk: str) -> InputError
     )
 
 
-def _policy_act(policy: Policy, env: Environment) -> Act:
+def policy_act(policy: Policy, env: Environment) -> Act:
     if policy.state_size != env.state_size:
         raise InputError(
             f"The policy takes observations of size {policy.state_size}; those of {env.name} have {env.state_size}."

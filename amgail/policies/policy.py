@@ -19,7 +19,7 @@ from mgail.files import atomic_write
 from mgail.types import Array, Weights
 
 if TYPE_CHECKING:
-    from mgail.imitator import Imitator
+    from mgail.environment import Environment
 
 FORMAT_VERSION = 1
 BEST_FILE, LAST_FILE = "best_policy.npz", "last_policy.npz"
@@ -51,13 +51,11 @@ class Policy:
     source: Path | None = None
 
     @classmethod
-    def of(cls, algorithm: "Imitator", env: str, env_kwargs: str) -> "Policy":
-        """Copies the policy as it stands."""
-        weights = {name: {k: v.copy() for k, v in algorithm.tested_weights[name].items()} for name in LAYERS}
-        parts = observations.parts_of(algorithm.env.gym.observation_space)
-        low, high = action_bounds(algorithm.env.action_space)
-        continuous = algorithm.env.continuous_actions
-        return cls(weights, algorithm.normalization, parts, low, high, continuous, env, env_kwargs)
+    def of(cls, weights: Weights, normalization: Normalization, env: "Environment") -> "Policy":
+        """Copies a network's layers as they stand, for the spaces of `env`."""
+        copies = {name: {part: array.copy() for part, array in weights[name].items()} for name in LAYERS}
+        parts = observations.parts_of(env.gym.observation_space)
+        return cls(copies, normalization, parts, *action_bounds(env.action_space), env.continuous_actions)
 
     @property
     def state_size(self) -> int:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from amgail.algorithms.table import ALGORITHMS
 from amgail.report.paper import TASKS
 from amgail.report.records import FINISHED, Record
 from amgail.settings import to_text
@@ -16,16 +17,8 @@ from mgail.types import Array
 
 logger = logging.getLogger(__name__)
 
-# In the order in which they are shown. Any other algorithm follows, under its own name.
-NAMES = {
-    "mgail": "MGAIL",
-    "amgail": "AMGAIL",
-    "half_mgail": "½MGAIL",
-    "bc": "BC",
-    "filtered_bc": "Filtered BC",
-    "gail": "GAIL",
-    "infogail": "InfoGAIL",
-}
+# A user's algorithm follows these, under its module:name.
+NAMES = {name: entry.title for name, entry in ALGORITHMS.items()}
 
 
 @dataclass(frozen=True, eq=False)

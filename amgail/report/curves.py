@@ -45,9 +45,13 @@ def learning_curves(axes: Axes, panel: Panel, colours: Colours, field: str) -> N
 
 
 def adaptive_cells(panel: Panel) -> list[Cell]:
-    """Only AMGAIL's expert buffer changes."""
-    cells = [cell for cell in panel.cells if cell.settings["algorithm"] == "amgail" and cell.tested]
+    """Those whose expert buffer can change."""
+    cells = [cell for cell in panel.cells if cell.tested and _promotes(cell)]
     return [cell for cell in cells if all(test.expert_returns for run in cell.runs for test in run.tests)]
+
+
+def _promotes(cell: Cell) -> bool:
+    return "replace_expert_interval" in cell.settings or any(cell.values("promotions"))
 
 
 def expert_buffer(axes: Axes, panel: Panel, colours: Colours) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from amgail.runs import migrations
 from amgail.runs.history import Measurement, outcome
 from amgail.runs.run_folder import FLAGFILE, METRICS, RESULT, stored_settings
 from amgail.sweep.names import ERROR_SUFFIX, changed_settings, error_path
@@ -76,6 +77,7 @@ def _read(folder: Path, name: str) -> Record:
         status, result, stored, error = FAILED, {}, note["settings"], str(note["message"])
     else:
         status, result, stored = UNFINISHED, {}, stored_settings(folder)
+    stored = migrations.current_settings(stored)
     settings = {key: tuple(value) if isinstance(value, list) else value for key, value in stored.items()}
     if tests:
         result = {

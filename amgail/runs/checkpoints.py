@@ -4,27 +4,26 @@ import logging
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from amgail.policies.policy import Policy
+from amgail.runs import migrations
 from amgail.runs.history import Measurement
-from mgail import checkpoint
+from amgail.runs.trainer import Trainer
+from mgail import checkpoint, common
 from mgail.errors import InputError
 from mgail.files import writing
-
-if TYPE_CHECKING:
-    from mgail.driver import Driver
 
 logger = logging.getLogger(__name__)
 
 # Huge buffers stretch an interval of a minute or more, so that writing takes at most this share of the time.
 MAX_TIME_SHARE = 0.02
-_RUN, _BEST = "run", "best_policy/"
+_RUN, _BEST = "run", "best_policy"
 
 
 @dataclass(kw_only=True)
 class Record:
-    """What a checkpoint holds beside the driver: which run this is, and what has been measured of it."""
+    """What a checkpoint holds beside the trainer: which run this is, and what has been measured of it."""
 
     settings: dict[str, Any]
     demonstrations: str  # their fingerprint
@@ -36,13 +35,12 @@ class Record:
     def state(self) -> checkpoint.State:
         values = {**vars(self), "tests": [test._asdict() for test in self.tests]}
         best = values.pop("best").arrays()
-        return {_RUN: values, **{_BEST + key: array for key, array in best.items()}}
+        return {_RUN: values, **checkpoint.nested(_BEST, best)}
 
     @classmethod
     def from_state(cls, state: checkpoint.State) -> "Record":
-        best = {key.removeprefix(_BEST): array for key, array in state.items() if key.startswith(_BEST)}
         tests = [Measurement(**test) for test in state[_RUN]["tests"]]
-        return cls(**{**state[_RUN], "tests": tests}, best=Policy.from_arrays(best))
+        return cls(**{**state[_RUN], "tests": tests}, best=Policy.from_arrays(checkpoint.under(_BEST, state)))
 
 
 class Checkpoints:
@@ -68,11 +66,11 @@ class Checkpoints:
             interval = max(interval, self._write_seconds / MAX_TIME_SHARE)
         return self.newest is None or time.monotonic() - self._written_at >= interval
 
-    def write(self, driver: "Driver", record: Record) -> None:
-        path, started = self.folder / f"checkpoint-{driver.itr:010d}.npz", time.monotonic()
+    def write(self, trainer: Trainer, record: Record) -> None:
+        path, started = self.folder / f"checkpoint-{trainer.itr:010d}.npz", time.monotonic()
         if path == self.newest:
             return
-        driver.save_model(path, record.state())
+        common.save_params(path, trainer, trainer.learner_state() | record.state())
         kept, self.newest = (self.newest, path), path
         with writing(self.folder):
             for other in self._paths():
@@ -86,14 +84,14 @@ class Checkpoints:
         damage: list[str] = []
         for path in self._paths():
             try:
-                state = checkpoint.read(path)
+                state, version = checkpoint.read(path)
             except checkpoint.DamagedError as error:
                 damage.append(str(error))
                 continue
             if damage:
                 logger.warning("%s Falling back to the one before, %s.", " ".join(damage), path.name)
             self.newest = path
-            return state
+            return migrations.current_state(state, version)
         if damage:
             raise InputError(f"{' '.join(damage)} There is no earlier checkpoint, so this run cannot be resumed.")
         return None

@@ -6,14 +6,13 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from amgail.algorithms.gail.settings import PRESETS as MODEL_FREE
 from amgail.runs.history import Measurement
 from amgail.settings import Settings
 from mgail.files import atomic_write
 
 
 def title(settings: Settings) -> str:
-    recipe = "" if settings.algorithm in MODEL_FREE else f", {settings.recipe} recipe"
+    recipe = f", {settings.recipe} recipe" if settings.chosen.recipe else ""
     return f"{settings.algorithm} on {settings.env or 'an environment from a factory'}{recipe}"
 
 

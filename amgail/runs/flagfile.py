@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from amgail.demos.tiers import TIERS
-from amgail.settings import Settings, from_text, to_text
+from amgail.settings import FIELDS, Settings, from_text, to_text
 from amgail.tasks.arguments import parse_env_kwargs
 from mgail.errors import InputError
 
@@ -30,7 +30,7 @@ def dumps(settings: Settings) -> str:
     for name, value in settings.in_use().items():
         text = to_text(value)
         # absl has no escapes: it splits a flagfile at line ends and strips each line.
-        if _as_absl_reads(text) != text or from_text(name, text) != value:
+        if _as_absl_reads(text) != text or (name in FIELDS and from_text(name, text) != value):
             raise InputError(
                 f"{name}={text!r} cannot be kept in the run's flagfile, which takes no line break, "
                 "no space at a name's end and only UTF-8. Rename it."

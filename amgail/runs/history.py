@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 if TYPE_CHECKING:
-    from mgail.driver import Driver
+    from amgail.runs.trainer import Test, Trainer
 
 
 class Measurement(NamedTuple):
@@ -24,23 +24,21 @@ class Measurement(NamedTuple):
         return target_return is not None and self.return_mean >= target_return
 
 
-def measure(driver: "Driver", returns: list[float], seconds: float) -> Measurement:
+def measure(trainer: "Trainer", test: "Test", seconds: float) -> Measurement:
     """Describes the test of the iteration that has just ended."""
-    totals = [score.total for score in driver.algorithm.er_expert.scores.values()]
+    returns, metrics = [episode.total_reward or 0.0 for episode in test.episodes], trainer.learner.metrics()
+    totals = metrics.expert_returns
+    by_code = {f"code_{code}_return": mean for code, mean in enumerate(test.code_returns)}
     return Measurement(
-        iteration=driver.itr - 1,
-        env_steps=driver.env.steps,
+        iteration=trainer.itr - 1,
+        env_steps=trainer.env.steps,
         seconds=seconds,
         return_mean=float(np.mean(returns)),
         return_std=float(np.std(returns)),
-        promotions=promotions(driver),
+        promotions=metrics.promotions,
         expert_returns=np.quantile(totals, [0, 0.25, 0.5, 0.75, 1]).tolist() if any(totals) else [],
-        losses=dict(driver.stats),
+        losses={name: float(value) for name, value in metrics.losses.items()} | by_code,
     )
-
-
-def promotions(driver: "Driver") -> int:
-    return getattr(driver.algorithm.er_expert, "promotions", 0)
 
 
 def best_return(tests: list[Measurement]) -> float:

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Any
 from amgail.policies.policy import BEST_FILE, LAST_FILE, Policy
 from amgail.runs import resuming, run_folder
 from amgail.runs.checkpoints import Record
-from amgail.runs.history import Measurement, best_return, measure, outcome, promotions
+from amgail.runs.history import Measurement, best_return, measure, outcome
 from amgail.runs.interrupts import Interrupts
 from amgail.runs.progress import ProgressBar
 from amgail.runs.run_folder import RunFolder
-from amgail.settings import Settings
+from amgail.runs.trainer import Test, Trainer
 from mgail import checkpoint
+from mgail.main import dispatcher
 
 if TYPE_CHECKING:
     from amgail.runs.events import EventLog
-    from mgail.driver import Driver
 
 logger = logging.getLogger(__name__)
 
@@ -39,47 +39,42 @@ class Result:
 
 
 class Run:
-    """A driver, and what has been measured of it. Without a folder, it writes nothing."""
+    """A trainer, and what has been measured of it. Without a folder, it writes nothing."""
 
     def __init__(
         self,
-        settings: Settings,
-        driver: "Driver",
+        trainer: Trainer,
         folder: RunFolder | None,
         fingerprint: str,
         demos_returns: list[float],
         started: float,
     ) -> None:
-        self.settings = settings
-        self.driver = driver
+        self.settings = trainer.settings
+        self.trainer = trainer
         self.folder = folder
         self.fingerprint = fingerprint
         self.demos_returns = demos_returns
         self.demos_return = statistics.fmean(demos_returns) if demos_returns else None
         self.started = started
         self.tests: list[Measurement] = []
-        self.best = self.policy()
+        self.best = self.trainer.policy()
         self._events: EventLog | None = None
 
     @property
     def seconds(self) -> float:
         return round(time.monotonic() - self.started, 3)
 
-    def policy(self) -> Policy:
-        return Policy.of(self.driver.algorithm, self.settings.env, self.settings.env_kwargs)
-
     def restore(self, state: checkpoint.State) -> None:
-        driver, record = self.driver, Record.from_state(state)
-        checkpoint.restore(driver, state)
+        trainer, record = self.trainer, Record.from_state(state)
+        trainer.restore(state)
         self.tests, self.best = record.tests, record.best
         self.started -= record.seconds
-        logger.info("Resuming at iteration %d.", driver.itr)
-        if not driver.env.replayable:
-            driver.reset()
+        logger.info("Resuming at iteration %d.", trainer.itr)
+        if not trainer.env.replayable:
             logger.warning(
                 "%s resumes at a fresh episode, because its state cannot be restored. "
                 "The run may differ from an uninterrupted one.",
-                driver.env.name,
+                trainer.env.name,
             )
 
     def save(self) -> None:
@@ -88,42 +83,40 @@ class Run:
             record = Record(
                 settings=self.settings.in_use(),
                 demonstrations=self.fingerprint,
-                environment=resuming.identity(self.driver.env),
+                environment=resuming.identity(self.trainer.env),
                 seconds=self.seconds,
                 tests=self.tests,
                 best=self.best,
             )
-            self.folder.checkpoints.write(self.driver, record)
-            self.policy().save(self.folder.path / LAST_FILE)
+            self.folder.checkpoints.write(self.trainer, record)
+            self.trainer.policy().save(self.folder.path / LAST_FILE)
 
     def train(self, callback: Callback | None, progress: bool, interrupts: Interrupts) -> None:
         """Runs until the budget, the target, the callback or a signal ends it, and saves."""
-        from mgail.main import dispatcher
-
-        driver, settings, first = self.driver, self.settings, self.driver.itr
+        trainer, settings, first = self.trainer, self.settings, self.trainer.itr
         if self.tests:
             self._publish()
-        iterations = () if any(map(self._ends_run, self.tests)) else dispatcher(driver)
+        iterations = () if any(map(self._ends_run, self.tests)) else dispatcher(trainer, settings)
         # Iteration 0 can be long, and before its end there is nothing to save.
         interrupts.postponed = bool(self.folder and self.tests)
-        with contextlib.closing(ProgressBar(settings, driver.itr, driver.env.steps, progress)) as bar:
-            for returns in iterations:
+        with contextlib.closing(ProgressBar(settings, trainer.itr, trainer.env.steps, progress)) as bar:
+            for played in iterations:
                 interrupts.postponed = bool(self.folder)
-                stop = returns is not None and self._after_test(returns, callback)
-                bar.update(driver.itr, driver.env.steps, self.tests[-1])
+                stop = played is not None and self._after_test(played, callback)
+                bar.update(trainer.itr, trainer.env.steps, self.tests[-1])
                 if stop or interrupts.received:
                     break
                 if self.folder and self.folder.checkpoints.due(settings.checkpoint_seconds):
                     self.save()
         self.save()
-        if driver.itr == first:
+        if trainer.itr == first:
             logger.info("Nothing is left to train under n_train_iters, max_env_steps and stop_when_solved.")
 
-    def _after_test(self, returns: list[float], callback: Callback | None) -> bool:
-        test = self._add_test(returns)
+    def _after_test(self, played: Test, callback: Callback | None) -> bool:
+        test = self._add_test(played)
         first = len(self.tests) == 1
         # A resumed run returns to its checkpoint's best policy, and only an exact one is sure to find this one again.
-        if first or (not self.driver.env.replayable and test.return_mean > best_return(self.tests[:-1])):
+        if first or (not self.trainer.env.replayable and test.return_mean > best_return(self.tests[:-1])):
             self.save()
         self._publish(None if first else test)
         try:
@@ -135,11 +128,11 @@ class Run:
     def _ends_run(self, test: Measurement) -> bool:
         return self.settings.stop_when_solved and test.reaches(self.settings.target_return)
 
-    def _add_test(self, returns: list[float]) -> Measurement:
-        test = measure(self.driver, returns, self.seconds)
+    def _add_test(self, played: Test) -> Measurement:
+        test = measure(self.trainer, played, self.seconds)
         self.tests.append(test)
         if test.return_mean == best_return(self.tests):
-            self.best = self.policy()
+            self.best = self.trainer.policy()
         return test
 
     def _publish(self, new: Measurement | None = None) -> None:
@@ -158,18 +151,18 @@ class Run:
             self._events = EventLog(self.folder.path / run_folder.EVENTS, self.tests)
 
     def finish(self) -> Result:
-        driver = self.driver
-        if self.tests[-1].iteration < driver.itr - 1:
+        trainer = self.trainer
+        if self.tests[-1].iteration < trainer.itr - 1:
             # The last policy should have its own score. No checkpoint holds this test, so an extended run forgets it.
-            self._publish(self._add_test(driver.test(record=False)))
+            self._publish(self._add_test(trainer.test(closing=True)))
         summary = {
-            "iterations": driver.itr,
-            "env_steps": driver.env.steps,
+            "iterations": trainer.itr,
+            "env_steps": trainer.env.steps,
             "seconds": self.seconds,
             **outcome(self.tests, self.settings.target_return),
-            "promotions": promotions(driver),
-            "test_env_steps": driver.test_env.steps,
-            "diverged_episodes": driver.env.diverged + driver.test_env.diverged,
+            "promotions": trainer.learner.metrics().promotions,
+            "test_env_steps": trainer.test_env.steps,
+            "diverged_episodes": trainer.env.diverged + trainer.test_env.diverged,
             "demos_return": self.demos_return,
             "demos_returns": [round(total, 3) for total in self.demos_returns],
             "settings": {k: list(v) if isinstance(v, tuple) else v for k, v in self.settings.in_use().items()},
@@ -177,7 +170,7 @@ class Run:
         if self.folder:
             self.draw()
             self.folder.write_json(run_folder.RESULT, summary)
-        return Result(self.best, self.policy(), self.tests, summary)
+        return Result(self.best, self.trainer.policy(), self.tests, summary)
 
     def draw(self) -> None:
         if self.folder:

@@ -17,12 +17,15 @@ CHANGEABLE = (*ENDING, "checkpoint_seconds", "demos")
 
 
 def refuse_changes(stored: Mapping[str, Any], given: Mapping[str, Any]) -> None:
-    """A setting that `stored` lacks is newer than the run, and stands at its default."""
-    before = resolve(**stored)
+    """A setting that `stored` lacks is newer than the run, and stands at its default.
+
+    One that the run does not read is left for `resolve` to judge.
+    """
+    before = resolve(**stored).in_use()
     changes = [
-        f"{name} from {to_text(getattr(before, name))} to {to_text(value)}"
+        f"{name} from {to_text(before[name])} to {to_text(value)}"
         for name, value in given.items()
-        if name not in CHANGEABLE and _meaning(name, value) != _meaning(name, getattr(before, name))
+        if name in before and name not in CHANGEABLE and _meaning(name, value) != _meaning(name, before[name])
     ]
     if changes:
         raise InputError(
@@ -48,7 +51,7 @@ def refuse_another_run(state: State, settings: Settings, demonstrations: str, en
         raise InputError(f"The demonstrations {source} differ from those that this run began with.")
     if identity(env) != record.environment:
         raise InputError(f"A resumed run cannot change its environment from {record.environment} to {identity(env)}.")
-    for name, done in (("n_train_iters", state["itr"]), ("max_env_steps", state["env/steps"])):
+    for name, done in (("n_train_iters", state["iteration"]), ("max_env_steps", state["env/steps"])):
         budget = getattr(settings, name)
         # A run may overshoot its own budget of steps by one iteration.
         if budget is not None and budget < min(done, record.settings[name] or done):

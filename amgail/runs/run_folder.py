@@ -12,10 +12,11 @@ from typing import Any
 
 import filelock
 
-from amgail.runs import flagfile
+from amgail.algorithms import table
+from amgail.runs import flagfile, migrations
 from amgail.runs.checkpoints import Checkpoints
 from amgail.runs.history import Measurement
-from amgail.settings import Settings, read_flagfile
+from amgail.settings import FIELDS, Settings, read_flagfile
 from mgail.errors import InputError
 from mgail.files import PARTIAL_SUFFIX, write_text, writing
 
@@ -31,7 +32,11 @@ def stored_settings(run_dir: str | os.PathLike[str]) -> dict[str, Any]:
     path = RunFolder(run_dir).path
     if not os.path.lexists(path / FLAGFILE):
         raise InputError(f"There is no run to resume in {path}: it has no {FLAGFILE}.")
-    return read_flagfile(path / FLAGFILE)
+    stored = migrations.current_settings(read_flagfile(path / FLAGFILE))
+    if stored.get("algorithm", table.DEFAULT) in table.ALGORITHMS:  # a user's own may have more settings
+        for name in stored.keys() - FIELDS.keys():
+            raise InputError(f"{path / FLAGFILE} has the line --{name}={stored[name]}, which names no setting.")
+    return stored
 
 
 class RunFolder:

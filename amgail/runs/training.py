@@ -5,28 +5,23 @@ import logging
 import os
 import shlex
 import time
-from collections.abc import Callable
-from typing import Any
-
-import gymnasium
 
 from amgail import demos
-from amgail.algorithms import wiring
+from amgail.algorithms.interface import Setup
 from amgail.policies.policy import BEST_FILE, LAST_FILE, Policy
 from amgail.runs import flagfile, resuming
 from amgail.runs.interrupts import Interrupts
 from amgail.runs.loop import Callback, Result, Run
 from amgail.runs.run_folder import FLAGFILE, RESULT, RunFolder, stored_settings
+from amgail.runs.trainer import Trainer, prepare
 from amgail.settings import Settings
-from amgail.tasks.environments import make_gym
+from amgail.tasks.environments import EnvFactory, make_gym
 from mgail.environment import Environment
 from mgail.errors import InputError, TrainingError
 
-__all__ = ["Callback", "EnvFactory", "Result", "train"]
+__all__ = ["Callback", "Result", "train"]
 
 logger = logging.getLogger(__name__)
-
-EnvFactory = Callable[[], gymnasium.Env[Any, Any]]
 
 
 def train(
@@ -62,8 +57,7 @@ def train(
             if not settings.demos:
                 raise InputError("Name the demonstrations: --demos=tier1, tier2, tier3 or a file.")
             demonstrations = demos.load(settings.demos, settings.env)
-        episodes = demos.fit(demonstrations, env, clip_actions=settings.bounds_actions)
-        er_expert = wiring.expert_buffer(settings, episodes, env)
+        episodes, selected = prepare(settings, demonstrations, env)
         fingerprint = demonstrations.fingerprint()
 
         if state:
@@ -74,9 +68,9 @@ def train(
             if not state:
                 _start_again(folder)
 
-        driver = wiring.build_driver(settings, er_expert, env, test_env)
+        trainer = Trainer(settings, Setup(selected, env, test_env))
         demos_returns = [each.total_reward for each in episodes if each.whole and each.total_reward is not None]
-        run = Run(settings, driver, folder, fingerprint, demos_returns, started)
+        run = Run(trainer, folder, fingerprint, demos_returns, started)
         if state:
             run.restore(state)
             state.clear()  # it is a second copy of both buffers

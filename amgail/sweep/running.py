@@ -12,13 +12,13 @@ from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
 from amgail import demos
-from amgail.algorithms import wiring
 from amgail.runs import flagfile
 from amgail.runs.interrupts import Interrupts
 from amgail.runs.run_folder import RESULT, RunFolder
+from amgail.runs.trainer import prepare
 from amgail.settings import Settings
 from amgail.sweep import local
-from amgail.sweep.names import error_path, run_name
+from amgail.sweep.names import error_path, run_folders
 from amgail.sweep.worker import RUNS_PER_PROCESS, Failure, Job
 from amgail.tasks.environments import make_gym
 from mgail.environment import Environment
@@ -78,17 +78,17 @@ def pending_jobs(runs: Sequence[Settings], sweep_dir: Path) -> tuple[list[Job], 
     """Returns the work left and the finished runs' folders. Refuses now what a run would refuse hours later."""
     load = functools.cache(demos.load)
     jobs, finished, checked = [], [], set()
-    for run_dir, settings in {sweep_dir / run_name(each): each for each in map(flagfile.portable, runs)}.items():
+    for run_dir, settings in run_folders(map(flagfile.portable, runs), sweep_dir).items():
         if RunFolder(run_dir).read_json(RESULT):
             finished.append(run_dir)
             continue
         flagfile.dumps(settings)
+        if settings.algorithm.startswith("__main__:"):
+            raise InputError(f"A sweep's workers cannot import {settings.algorithm}. Move it to a module of its own.")
         inputs = settings.env, settings.env_kwargs, settings.demos, settings.algorithm, settings.recipe
         if inputs not in checked:
             with make_gym(settings.env, settings.env_kwargs) as gym:
-                env = Environment(gym, settings.seed)
-                episodes = demos.fit(load(settings.demos, settings.env), env, clip_actions=settings.bounds_actions)
-                wiring.expert_buffer(settings, episodes, env)
+                prepare(settings, load(settings.demos, settings.env), Environment(gym, settings.seed))
             checked.add(inputs)
         jobs.append(Job(settings, run_dir, load(settings.demos, settings.env)))
     return jobs, finished

@@ -3,9 +3,8 @@
 import re
 from typing import Any
 
-from amgail.settings import FIELDS, Settings, from_text, suggestion
+from amgail.settings import FIELDS, from_text, suggestion
 from mgail.errors import InputError
-from mgail.setting import kinds
 
 # Each setting, and the values to try.
 Axes = dict[str, list[Any]]
@@ -17,8 +16,9 @@ _QUOTED_OR_CHARACTER = re.compile(r'"(?:\\.|[^"\\])*"|.', re.DOTALL)
 def parse_values(name: str, text: str) -> list[Any]:
     """Reads `a,b`, the range `0..4`, and lists in brackets: `[200,100],[64,64]`."""
     if name not in FIELDS:
-        raise InputError(f"There is no setting {name}.{suggestion(name, list(FIELDS))}")
-    kind = kinds(Settings)[name]
+        # It may belong to a user's algorithm. `resolve` reads it, or refuses it.
+        return [word.strip().removeprefix("[").removesuffix("]") for word in _split(text, ",")]
+    kind = FIELDS[name].kind
     if kind.length and "[" not in text:
         return [from_text(name, text)]  # one pair, as `train` takes it
     values: list[Any] = []
@@ -40,13 +40,21 @@ def parse_axes(text: str) -> Axes:
     return _axes(_words(text), text)
 
 
+def parse_condition(text: str) -> Axes:
+    """As `parse_axes`, for settings that every run has a value for. A misspelt one would silently match nothing."""
+    axes = parse_axes(text)
+    for name in axes.keys() - FIELDS.keys():
+        raise InputError(f"There is no setting {name}.{suggestion(name, list(FIELDS))}")
+    return axes
+
+
 def parse_rule(text: str) -> tuple[Axes, Axes]:
     """Reads `name=values then name=values` as a condition and its changes."""
     words = _words(text)
     if "then" not in words:
         raise InputError(f"--when={text} lacks 'then', as in --when='env=Hopper-v5 then n_train_iters=5000'.")
     middle = words.index("then")
-    return _axes(words[:middle], text), _axes(words[middle + 1 :], text)
+    return parse_condition(" ".join(words[:middle])), _axes(words[middle + 1 :], text)
 
 
 def _axes(words: list[str], text: str) -> Axes:

@@ -1,10 +1,8 @@
 """Making a Gymnasium environment from what the user named."""
 
 import re
-import sys
 import warnings
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import glfw
@@ -13,6 +11,7 @@ from gymnasium.envs.mujoco.mujoco_env import MujocoEnv
 
 import mgail.environment  # noqa: F401 (it keeps MuJoCo from writing a log file while a model loads)
 from amgail.tasks.arguments import EnvKwargs, parse_env_kwargs
+from amgail.tasks.modules import find_modules_here
 from mgail.errors import InputError
 
 Gym: TypeAlias = gymnasium.Env[Any, Any]
@@ -43,12 +42,6 @@ def make_gym(env_id: str, env_kwargs: str = "{}", **more: Any) -> Gym:
 def _has_display() -> bool:
     with warnings.catch_warnings(action="ignore", category=glfw.GLFWError):
         return bool(glfw.init())
-
-
-def find_modules_here() -> None:
-    """Lets a module that the user names be a file in the working directory. Installed ones still come first."""
-    if (here := str(Path.cwd())) not in sys.path:
-        sys.path.append(here)
 
 
 def checked_factory(factory: EnvFactory, env_kwargs: EnvKwargs | None) -> EnvFactory:

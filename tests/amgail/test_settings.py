@@ -1,14 +1,15 @@
 import pytest
 
-from amgail.settings import ALGORITHMS, FIELDS, RECIPES, from_text, resolve, to_text
+from amgail.algorithms.table import ALGORITHMS, RECIPES
+from amgail.settings import from_text, resolve, to_text
 from mgail.config import Config
 from mgail.errors import InputError
 
 
 def test_with_no_task_and_no_recipe_every_setting_is_upstreams():
     settings = resolve()
-    assert all(getattr(settings, name) == default for name, default in vars(Config()).items())
-    assert (settings.algorithm, settings.clone_steps, settings.reward_weight) == ("amgail", 0, 0)
+    assert vars(settings.for_learner()) == {**vars(Config()), "replace_expert_interval": 15}
+    assert settings.algorithm == "amgail"
 
 
 def test_the_task_gives_way_to_the_recipe_and_the_recipe_to_the_user():
@@ -41,6 +42,8 @@ def test_settings_survive_being_written_as_text(recipe, algorithm):
         ({"recipe": "tuned", "algorithm": "mgail", "reward_weight": 1}, "no effect under algorithm=mgail"),
         ({"algorithm": "bc", "p_lr": 0.1}, "p_lr has no effect under algorithm=bc"),
         ({"recipe": "tuned", "algorithm": "mgail", "clone_steps": 0, "policy_al_w": 0}, "nothing to learn from"),
+        ({"algorithm": "bc", "gamma": 1.5}, "gamma must be at most 1"),
+        ({"algorithm": "sac"}, "one of mgail, .* or your own as module:name"),
         ({"algorithm": "bc", "clone_steps": 0}, "needs clone_steps above 0"),
     ],
 )
@@ -49,5 +52,12 @@ def test_a_bad_setting_is_refused_by_name(given, message):
         resolve(**given)
 
 
-def test_a_recipe_names_only_real_settings():
-    assert all(preset.keys() <= FIELDS.keys() for preset in [*RECIPES.values(), *ALGORITHMS.values()])
+def test_a_learner_gets_no_setting_of_another_algorithm():
+    gail = vars(resolve(algorithm="gail").for_learner())
+    assert {"ppo_clip", "seed"} <= gail.keys()
+    assert not {"n_codes", "fm_lr", "critic_lr", "env"} & gail.keys()
+
+
+@pytest.mark.parametrize(("algorithm", "given"), [("bc", {"prep_time": 7}), ("mgail", {"replace_expert_interval": 15})])
+def test_a_sweep_can_give_one_value_to_algorithms_that_do_not_read_it(algorithm, given):
+    assert resolve(algorithm=algorithm, **given) == resolve(algorithm=algorithm)

@@ -1,6 +1,6 @@
 """A user's own environment with any spaces, and untrained policies for any environment."""
 
-from types import SimpleNamespace
+import dataclasses
 
 import gymnasium
 import numpy as np
@@ -92,7 +92,7 @@ def untrained(env_id=TOY, env_kwargs="{}", n_codes=0):
     means = rng.uniform(0.3, 0.7, states) * scale, rng.normal(0, 0.1, actions)
     deviations = rng.uniform(0.2, 0.4, states) * scale, rng.uniform(0.1, 0.3, actions)
     normalization = Normalization(*map(np.float32, (means[0], deviations[0], means[1], deviations[1])))
-    return Policy.of(SimpleNamespace(tested_weights=weights, env=env, normalization=normalization), env_id, env_kwargs)
+    return dataclasses.replace(Policy.of(weights, normalization, env), env=env_id, env_kwargs=env_kwargs)
 
 
 def samples(observations, count=50):

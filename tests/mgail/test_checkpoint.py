@@ -33,7 +33,7 @@ class Outer:
 
 def through_a_file(source, target, path):
     checkpoint.write(path, checkpoint.state_of(source))
-    checkpoint.restore(target, checkpoint.read(path))
+    checkpoint.restore(target, checkpoint.read(path)[0])
 
 
 def test_every_kind_of_state_comes_back(tmp_path):
@@ -56,7 +56,7 @@ def test_a_number_that_is_not_finite_leaves_the_old_file(tmp_path, values):
     checkpoint.write(path, checkpoint.state_of(Outer(count=3)))
     with pytest.raises(TrainingError, match=f"{next(iter(values))} is not finite"):
         checkpoint.write(path, checkpoint.state_of(Outer(**values)))
-    assert checkpoint.read(path)["count"] == 3
+    assert checkpoint.read(path)[0]["count"] == 3
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +73,7 @@ def test_no_altered_byte_gives_another_state(written):
     for index, bit in enumerate(np.random.default_rng(0).integers(8, size=len(whole))):
         path.write_bytes(whole[:index] + bytes([whole[index] ^ 1 << bit]) + whole[index + 1 :])
         try:
-            np.testing.assert_equal(checkpoint.read(path), state)
+            np.testing.assert_equal(checkpoint.read(path), (state, checkpoint.FORMAT_VERSION))
         except checkpoint.DamagedError:
             noticed += 1
     assert noticed > len(whole) / 2  # the rest are zip's dates and attributes
@@ -105,10 +105,21 @@ def test_a_pickle_is_not_loaded(tmp_path):
 
 
 def test_a_later_format_is_refused_and_not_called_damaged(tmp_path):
-    np.savez(tmp_path / "state.npz", format_version=2)
-    with pytest.raises(InputError, match="format version 2") as caught:
+    np.savez(tmp_path / "state.npz", format_version=99)
+    with pytest.raises(InputError, match="format version 99") as caught:
         checkpoint.read(tmp_path / "state.npz")
     assert not isinstance(caught.value, checkpoint.DamagedError)
+
+
+def test_a_key_outlives_the_name_of_its_attribute():
+    class Renamed:
+        saved = (("count", "iterations"), ("", "part"))
+        iterations, part = 0, Inner(0)
+
+    renamed, stored = Renamed(), {"count": 3, **checkpoint.state_of(Inner(1))}
+    checkpoint.restore(renamed, stored)
+    assert renamed.iterations == 3
+    np.testing.assert_equal(checkpoint.state_of(renamed), stored)
 
 
 def test_missing_state_is_named():

@@ -29,7 +29,7 @@ def test_schedule_is_upstreams_and_promotion_sits_before_collection():
         spy(driver, f"train_{name}", log, letter)
     spy(driver, "collect_experience", log, "C")
     spy(driver.algorithm.er_expert, "promote", log, "A")
-    tested = [driver.itr - 1 for returns in dispatcher(driver) if returns is not None]
+    tested = [driver.itr - 1 for returns in dispatcher(driver, driver.config) if returns is not None]
 
     assert tested == [0]
     assert set(calls.pop("0")) == {"C"}

@@ -50,8 +50,8 @@ def test_a_later_flag_narrows_a_protocol_and_keeps_its_caps(planned):
 
 
 def test_switches_are_axes_too(planned):
-    assert [run.quirks for run in planned("--quirks=true,false")] == [True, False]
-    assert [run.quirks for run in planned("--noquirks")] == [False]
+    assert [run.for_learner().quirks for run in planned("--quirks=true,false")] == [True, False]
+    assert [run.for_learner().quirks for run in planned("--noquirks")] == [False]
 
 
 def test_dry_run_lists_and_writes_nothing(tmp_path, capsys):

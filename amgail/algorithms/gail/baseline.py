@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from amgail.algorithms.tuned.networks import HeInitialized
-from amgail.settings import Settings
+from amgail.algorithms.gail.settings import GailSettings
+from amgail.algorithms.networks import HeInitialized
 from mgail import ops
 from mgail.episode import End
 from mgail.stack import compiled, for_each, tf
@@ -13,7 +13,7 @@ from mgail.types import Array, Tensor, Weights
 class Baseline(HeInitialized):
     """Predicts the discounted return from the policy's input."""
 
-    def __init__(self, in_dim: int, time_limit: int, config: Settings, rng: np.random.Generator) -> None:
+    def __init__(self, in_dim: int, time_limit: int, config: GailSettings, rng: np.random.Generator) -> None:
         # The layers give a reward for each step, which is near 1 whatever the discount.
         self.horizon = 1 / max(1 - config.gamma, 1 / time_limit)
         super().__init__(ops.mlp_shapes([in_dim, *config.p_size, 1]), config.baseline_lr, config.weight_decay, rng)

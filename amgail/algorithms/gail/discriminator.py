@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from amgail.algorithms.tuned.networks import SmoothDiscriminator
-from amgail.settings import Settings
+from amgail.algorithms.gail.settings import GailSettings
+from amgail.algorithms.networks import SmoothDiscriminator
 from mgail.discriminator import AGENT
 from mgail.stack import compiled, for_each, tf
 from mgail.types import Tensor, Weights
@@ -12,7 +12,7 @@ from mgail.types import Tensor, Weights
 class RewardDiscriminator(SmoothDiscriminator):
     """MGAIL's discriminator with a gradient penalty in place of dropout. States and actions are normalised."""
 
-    def __init__(self, in_dim: int, config: Settings, rng: np.random.Generator) -> None:
+    def __init__(self, in_dim: int, config: GailSettings, rng: np.random.Generator) -> None:
         self.penalty_weight = config.gail_penalty
         super().__init__(in_dim, config, rng)
 

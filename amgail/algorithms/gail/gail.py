@@ -7,12 +7,13 @@ import numpy as np
 from amgail.algorithms.gail.baseline import Baseline
 from amgail.algorithms.gail.discriminator import RewardDiscriminator
 from amgail.algorithms.gail.policy import StochasticPolicy
-from amgail.settings import Settings
+from amgail.algorithms.gail.settings import GailSettings
+from mgail.checkpoint import Keys
 from mgail.environment import Environment
 from mgail.episode import Episode
 from mgail.ER import ER
 from mgail.imitator import Imitator
-from mgail.randomness import Draws, stream
+from mgail.randomness import stream
 from mgail.types import Array
 
 
@@ -30,12 +31,12 @@ class Steps(NamedTuple):
 class GAIL(Imitator):
     """Learns from the discriminator's reward alone, with no forward model."""
 
-    saved: tuple[str, ...] = (*Imitator.saved, "baseline")
-    config: Settings
+    saved: Keys = (*Imitator.saved, "baseline")
+    config: GailSettings
     discriminator: RewardDiscriminator
     policy: StochasticPolicy
 
-    def __init__(self, config: Settings, environment: Environment, er_expert: ER) -> None:
+    def __init__(self, config: GailSettings, environment: Environment, er_expert: ER) -> None:
         super().__init__(config, environment, er_expert)
         self.baseline = Baseline(self.input_size, self.env.time_limit, config, stream(config.seed, "baseline"))
 
@@ -60,10 +61,6 @@ class GAIL(Imitator):
             return output.argmax()
         space: Any = self.env.action_space
         return np.minimum(np.maximum(self.normalization.raw_actions(output), space.low.ravel()), space.high.ravel())
-
-    def action_test(self, state: Array, noise_flag: bool, draws: Draws) -> Any:
-        """Returns the likeliest action, as the saved policy does."""
-        return self.simulator_action(self.policy.forward(self.tested_weights, self.inputs(state)))
 
     def store(self, piece: Episode) -> None:
         self.er_agent.add(piece)

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from amgail.algorithms.gail.driver import GailDriver
 from amgail.algorithms.gail.gail import GAIL, Steps
+from amgail.algorithms.gail.learner import GailLearner
 from amgail.algorithms.gail.posterior import Posterior
-from amgail.settings import Settings
+from amgail.algorithms.gail.settings import InfoGailSettings
+from mgail.checkpoint import Keys
+from mgail.common import update_stats
 from mgail.environment import Environment
 from mgail.episode import Episode
 from mgail.ER import ER
@@ -21,9 +23,10 @@ class InfoGAIL(GAIL):
         stored_codes: The code of each row of the agent buffer.
     """
 
-    saved: tuple[str, ...] = (*GAIL.saved, "posterior", "code", "stored_codes", "code_rng")
+    saved: Keys = (*GAIL.saved, "posterior", "code", "stored_codes", "code_rng")
+    config: InfoGailSettings
 
-    def __init__(self, config: Settings, environment: Environment, er_expert: ER) -> None:
+    def __init__(self, config: InfoGailSettings, environment: Environment, er_expert: ER) -> None:
         self.n_codes = config.n_codes
         super().__init__(config, environment, er_expert)
         pair_size = self.env.state_size + self.env.action_size
@@ -60,29 +63,19 @@ class InfoGAIL(GAIL):
         return int(np.sum(guess.probs_parameter(), axis=0).argmax())
 
 
-class InfoGailDriver(GailDriver):
-    """Draws a code at each reset, trains the posterior with the discriminator, and tests every code."""
+class InfoGailLearner(GailLearner):
+    """Draws a code at each reset, and trains the posterior with the discriminator."""
 
-    algorithm: InfoGAIL
+    networks_class = InfoGAIL
+    networks: InfoGAIL
 
-    def reset(self, start_at_zero: bool = True) -> Array:
-        alg = self.algorithm
+    def reset(self) -> Array:
+        alg = self.networks
         alg.code = int(alg.code_rng.integers(alg.n_codes))
-        return super().reset(start_at_zero)
+        return super().reset()
 
     def train_discriminator(self) -> None:
         super().train_discriminator()
-        alg = self.algorithm
+        alg = self.networks
         rows, states, actions = self.sample_pairs(alg.er_agent)
-        self.update_stats("posterior", "loss", alg.posterior.fit(states, actions, alg.stored_codes[rows]))
-
-    def test(self, record: bool) -> list[float]:
-        """Returns the best code's returns, and keeps every code's mean in `stats`."""
-        alg = self.algorithm
-        training_code, returns = alg.code, []
-        for code in range(alg.n_codes):
-            alg.code = code
-            returns.append(super().test(record))
-            self.stats[f"code_{code}_return"] = float(np.mean(returns[code]))
-        alg.code = training_code
-        return max(returns, key=sum)
+        update_stats(self.stats, "posterior", "loss", alg.posterior.fit(states, actions, alg.stored_codes[rows]))

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from amgail.algorithms.tuned.networks import HeInitialized
-from amgail.settings import Settings
+from amgail.algorithms.gail.settings import GailSettings
+from amgail.algorithms.networks import HeInitialized
 from mgail import common
 from mgail.policy import Policy
 from mgail.stack import compiled, for_each, tf, tfp
@@ -17,7 +17,9 @@ MAX_GRADIENT_NORM = 0.5
 class StochasticPolicy(HeInitialized, Policy):
     """A Gaussian over normalised actions whose spread is the same in every state, or a choice among one-hot ones."""
 
-    def __init__(self, in_dim: int, out_dim: int, continuous: bool, config: Settings, rng: np.random.Generator) -> None:
+    def __init__(
+        self, in_dim: int, out_dim: int, continuous: bool, config: GailSettings, rng: np.random.Generator
+    ) -> None:
         self.continuous = continuous
         self.config = config
         super().__init__(in_dim, out_dim, config, rng)

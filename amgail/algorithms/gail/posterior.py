@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from amgail.algorithms.tuned.networks import HeInitialized
-from amgail.settings import Settings
+from amgail.algorithms.gail.settings import InfoGailSettings
+from amgail.algorithms.networks import HeInitialized
 from mgail import ops
 from mgail.stack import compiled, for_each, tf, tfp
 from mgail.types import Tensor, Weights
@@ -14,7 +14,7 @@ from mgail.types import Tensor, Weights
 class Posterior(HeInitialized):
     """Q(code | state, action), with the discriminator's size and rate. States and actions are normalised."""
 
-    def __init__(self, in_dim: int, config: Settings, rng: np.random.Generator) -> None:
+    def __init__(self, in_dim: int, config: InfoGailSettings, rng: np.random.Generator) -> None:
         self.prior_entropy = np.log(config.n_codes)
         shapes = ops.mlp_shapes([in_dim, *config.d_size, config.n_codes])
         super().__init__(shapes, config.d_lr, config.weight_decay, rng)

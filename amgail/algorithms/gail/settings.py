@@ -1,11 +1,12 @@
 """The settings of GAIL and InfoGAIL."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from mgail.setting import Checked, setting
+from mgail.config import ImitatorConfig
+from mgail.setting import setting
 
-_SHARED = {
+# The values that both give to the settings that they share with MGAIL.
+PRESETS = {
     "n_train_iters": 1_000_000,
     "max_env_steps": 650_000,
     "test_interval": 10,
@@ -16,23 +17,11 @@ _SHARED = {
     "d_size": (64, 64),
     "p_size": (64, 64),
     "p_lr": 3e-4,
-    "reward_weight": 0.0,
 }
-# The values that each algorithm gives to the shared settings, after the task and before the user.
-PRESETS: dict[str, dict[str, Any]] = {"gail": _SHARED, "infogail": _SHARED}
-
-# The shared settings that only MGAIL's schedule, forward model and dropout read.
-UNUSED = (
-    "n_steps_test", "prep_time", "collect_experience_interval", "n_steps_train", "discr_policy_itrvl", "policy_al_w",
-    "policy_accum_steps", "total_trans_err_allowed", "temp", "noise_intensity", "do_keep_prob", "fm_size", "fm_lr",
-    "quirks",
-)  # fmt: skip
 
 
 @dataclass(frozen=True, kw_only=True)
-class GailSettings(Checked):
-    """Read only under `algorithm=gail` and `infogail`."""
-
+class GailSettings(ImitatorConfig):
     steps_per_iteration: int = setting(1024, "Simulator steps in an iteration of GAIL.", at_least=2, at_most=100_000)
     gail_d_updates: int = setting(20, "Discriminator updates in an iteration of GAIL.", at_least=1, at_most=1000)
     gail_penalty: float = setting(0.1, "Weight of the gradient penalty on GAIL's discriminator.", at_least=0)
@@ -45,8 +34,7 @@ class GailSettings(Checked):
 
 
 @dataclass(frozen=True, kw_only=True)
-class InfoGailSettings(Checked):
-    """Read only under `algorithm=infogail`."""
-
+class InfoGailSettings(GailSettings):
+    reward_weight: float = setting(0.0, "Weight of rewards in learning; 0: they only rank episodes.", at_least=0)
     n_codes: int = setting(2, "Behaviours to tell apart.", at_least=2, at_most=100)
     info_weight: float = setting(0.1, "Weight of the mutual information between code and behaviour.", at_least=0)

@@ -4,15 +4,17 @@ from typing import Any
 
 import numpy as np
 
+from amgail import ER as adaptive
+from amgail.algorithms.networks import SmoothDiscriminator
 from amgail.algorithms.tuned.anchor import Anchor
 from amgail.algorithms.tuned.critic import Critic
-from amgail.algorithms.tuned.networks import DifferenceModel, SmoothDiscriminator, SpreadPolicy
-from amgail.settings import Settings
+from amgail.algorithms.tuned.networks import DifferenceModel, SpreadPolicy
+from amgail.algorithms.tuned.settings import TunedSettings
 from mgail import common
 from mgail.environment import Environment
 from mgail.ER import ER
 from mgail.mgail import MGAIL
-from mgail.randomness import Draws, stream
+from mgail.randomness import stream
 from mgail.stack import tf
 from mgail.types import Array, Tensor, Weights
 
@@ -27,16 +29,16 @@ class TunedMGAIL(MGAIL):
 
     saved = (*MGAIL.saved, "average", "critic", "anchor")
 
-    config: Settings
+    config: TunedSettings
     discriminator: SmoothDiscriminator
     policy: SpreadPolicy
 
-    def __init__(self, settings: Settings, environment: Environment, er_expert: ER) -> None:
+    def __init__(self, settings: TunedSettings, environment: Environment, er_expert: ER) -> None:
         super().__init__(settings, environment, er_expert)
         self.average = self.policy.flat.copy()
-        self._average_weights = self.policy.unpack(self.average)
+        self.average_weights = self.policy.unpack(self.average)
         self.critic = Critic(self.env.state_size + self.env.action_size, settings, stream(settings.seed, "critic"))
-        self.anchor = Anchor(er_expert, ranked=settings.algorithm == "amgail")
+        self.anchor = Anchor(er_expert, ranked=isinstance(er_expert, adaptive.ER))
         # The discriminator's score is positive, so a critic of it would pay the policy to stay away from a goal.
         imitates = settings.policy_al_w > 0 and not self.anchor.ends_may_be_goals
         self.critic_weight = settings.reward_weight or settings.imitation_weight * imitates
@@ -59,19 +61,10 @@ class TunedMGAIL(MGAIL):
     def build_policy(self, rng: np.random.Generator) -> SpreadPolicy:
         return SpreadPolicy(self.env.state_size, self.env.action_size, self.config, rng)
 
-    @property
-    def tested_weights(self) -> Weights:
-        return self.policy.arrays if self.config.clones_only else self._average_weights
-
     def follow_policy(self, rate: float) -> None:
         """Call after an update. Moves the average that share of the way to the new weights."""
         self.policy.refresh_arrays()
         self.average += rate * (self.policy.flat - self.average)
-
-    def action_test(self, state: Array, noise_flag: bool, draws: Draws) -> Any:
-        if not (noise_flag or self.env.continuous_actions):
-            return self.policy.forward(self.tested_weights, self.normalization.states(state)).argmax()
-        return self._bounded(super().action_test(state, noise_flag, draws))
 
     def action_rollout(self, state: Array, mask: Array, noise: Array) -> Any:
         if self.learns_spread:

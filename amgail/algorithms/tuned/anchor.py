@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from amgail.demos.ranking import FILTERED_SHARE, best_episodes
+from amgail.algorithms.selection import FILTERED_SHARE
+from amgail.demos.ranking import best_episodes
 from mgail.episode import End
 from mgail.ER import ER
 from mgail.types import Array

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from amgail.algorithms.tuned.networks import HeInitialized
+from amgail.algorithms.networks import HeInitialized
 from amgail.algorithms.tuned.returns import Returns
-from amgail.settings import Settings
+from amgail.algorithms.tuned.settings import TunedSettings
 from mgail import ops
 from mgail.stack import tf
 from mgail.types import Tensor, Weights
@@ -19,7 +19,7 @@ class Critic(HeInitialized):
 
     saved = (*HeInitialized.saved, "target")
 
-    def __init__(self, in_dim: int, settings: Settings, rng: np.random.Generator) -> None:
+    def __init__(self, in_dim: int, settings: TunedSettings, rng: np.random.Generator) -> None:
         self.target_rate = settings.target_rate
         layers = ops.mlp_shapes([in_dim, settings.critic_size, settings.critic_size, 1])
         shapes = {f"{twin}_{name}": layer for twin in TWINS for name, layer in layers.items()}

@@ -5,8 +5,8 @@ import numpy as np
 from amgail.algorithms.reward_model import RatingER
 from amgail.algorithms.tuned.algorithm import TunedMGAIL
 from amgail.algorithms.tuned.batches import Sampler
+from amgail.algorithms.tuned.settings import TunedSettings
 from amgail.algorithms.tuned.update import Update
-from amgail.settings import Settings
 from mgail.driver import Driver
 from mgail.environment import Environment
 from mgail.episode import End
@@ -21,7 +21,7 @@ HELD_SLOWDOWN = 3
 class TunedDriver(Driver):
     saved = (*Driver.saved, "sampler", "next_episode")
 
-    config: Settings
+    config: TunedSettings
     algorithm: TunedMGAIL
 
     def __init__(self, algorithm: TunedMGAIL, test_env: Environment) -> None:
@@ -30,10 +30,6 @@ class TunedDriver(Driver):
         self.sampler = Sampler(algorithm)
         self.update = Update(algorithm)
         self.next_episode = 0
-
-    @property
-    def stores_tests(self) -> bool:
-        return False
 
     def train_step(self) -> None:
         config, alg = self.config, self.algorithm

@@ -1,24 +1,14 @@
-"""The tuned recipe's variants of upstream's three networks."""
+"""The tuned recipe's variants of upstream's networks."""
 
 import numpy as np
 
-from amgail.settings import Settings
+from amgail.algorithms.networks import HeInitialized
+from amgail.algorithms.tuned.settings import TunedSettings
 from mgail import ops
-from mgail.discriminator import AGENT, EXPERT, Discriminator
 from mgail.forward_model import ForwardModel
-from mgail.network import Network
 from mgail.policy import Policy
 from mgail.stack import tf
 from mgail.types import Array, Shapes, Tensor, Weights
-
-
-class HeInitialized(Network):
-    """He's initialisation, with outputs that start near zero."""
-
-    def initial(self, layer: str, name: str, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
-        if name == "biases":
-            return np.zeros(shape)
-        return rng.normal(0, np.sqrt(2 / shape[-2]) * (0.05 if layer.endswith("2") else 1), shape)
 
 
 class SpreadPolicy(HeInitialized, Policy):
@@ -34,7 +24,7 @@ class SpreadPolicy(HeInitialized, Policy):
 class DifferenceModel(HeInitialized, ForwardModel):
     """Predicts the change of the state, in units of `step_size` [S], its usual size."""
 
-    def __init__(self, step_size: Array, action_size: int, settings: Settings, rng: np.random.Generator) -> None:
+    def __init__(self, step_size: Array, action_size: int, settings: TunedSettings, rng: np.random.Generator) -> None:
         self.step_size = step_size
         super().__init__(len(step_size), action_size, settings.fm_size, settings.fm_lr, rng)
 
@@ -50,17 +40,3 @@ class DifferenceModel(HeInitialized, ForwardModel):
         """Huber's loss, so that an impact does not drown the rest of a batch."""
         error = tf.abs(next_states - self.forward(weights, states, actions)) / self.step_size
         return tf.reduce_mean(tf.where(error < 1, error**2 / 2, error - 0.5))
-
-
-class SmoothDiscriminator(HeInitialized, Discriminator):
-    """Its slope between agent and expert rows is penalised, since the policy learns from that slope."""
-
-    def penalty(self, weights: Weights, states: Tensor, actions: Tensor, blend: Tensor) -> Tensor:
-        """The squared input gradient at rows that are `blend` [B, 1] of the way from agent to expert."""
-        agent, expert = tf.split(tf.concat([states, actions], axis=-1), 2)
-        between = agent + blend * (expert - agent)
-        with tf.GradientTape() as tape:
-            tape.watch(between)
-            logits = ops.mlp(between, weights)
-            margin = logits[:, EXPERT] - logits[:, AGENT]
-        return tf.reduce_mean(tf.reduce_sum(tf.square(tape.gradient(margin, between)), axis=-1))

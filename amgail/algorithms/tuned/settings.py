@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from mgail.setting import Checked, setting
+from amgail.algorithms.faithful.settings import AmgailSettings
+from mgail.errors import InputError
+from mgail.setting import setting
 
 RECIPE = {
     "quirks": False,
@@ -33,9 +35,9 @@ UNUSED = ("n_steps_test", "collect_experience_interval", "discr_policy_itrvl", "
 
 
 @dataclass(frozen=True, kw_only=True)
-class TunedSettings(Checked):
-    """Read only under `recipe=tuned`."""
-
+class TunedSettings(AmgailSettings):
+    clone_steps: int = setting(0, "Cloning updates before anything else; 0: no cloning at all.", at_least=0)
+    reward_weight: float = setting(0.0, "Weight of rewards in learning; 0: they only rank episodes.", at_least=0)
     fill_steps: int = setting(1000, "Exploring steps before the first update.", at_least=10)
     action_noise: float = setting(0.25, "Exploring noise, as a share of half the action range.", above=0)
     learn_spread: bool = setting(False, "Learn a state-dependent spread around action_noise, as in the paper.")
@@ -62,3 +64,15 @@ class TunedSettings(Checked):
     critic_size: int = setting(128, "Width of the critic's layers.", at_least=1, at_most=4096)
     critic_lr: float = setting(1e-3, "Learning rate of the critic.", above=0)
     target_rate: float = setting(0.05, "How fast the critic's target network follows.", above=0, at_most=1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.policy_al_w or self.reward_weight or self.clone_steps):
+            raise InputError("policy_al_w, reward_weight and clone_steps are all 0, so there is nothing to learn from.")
+        if self.quirks:
+            raise InputError("quirks need recipe=upstream.")
+
+    @property
+    def anchors_policy(self) -> bool:
+        """Whether the policy is held to what it was cloned from."""
+        return bool(self.clone_steps and self.anchor_weight)

@@ -5,7 +5,7 @@ The policy's loss is the adversarial cost + anchor weight Ã— the cloning loss âˆ
 
 import numpy as np
 
-from amgail.algorithms.cloning import Cloner
+from amgail.algorithms.cloning.cloner import Cloner
 from amgail.algorithms.tuned.algorithm import TunedMGAIL
 from amgail.algorithms.tuned.batches import Batches, Pairs
 from amgail.algorithms.tuned.returns import Returns
@@ -28,7 +28,9 @@ class Update:
     def __init__(self, algorithm: TunedMGAIL) -> None:
         self.algorithm = algorithm
         self.config = algorithm.config
-        self.cloner = Cloner(algorithm)
+        self.cloner = Cloner(
+            algorithm.policy, algorithm.er_expert, algorithm.normalization, algorithm.env.continuous_actions
+        )
 
     @compiled
     def run(self, rollouts: Rollouts, batches: Batches, lr: Tensor, anchor_weight: Tensor, trust: Tensor) -> Tensor:

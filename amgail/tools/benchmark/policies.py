@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator
 
 from amgail import api
+from amgail.algorithms.table import RECIPES
 from amgail.demos.tiers.bands import BANDS
 from amgail.policies.evaluation import evaluate
 from amgail.policies.policy import Policy
-from amgail.settings import RECIPES
 from amgail.tools.benchmark.inputs import Input
 from amgail.tools.benchmark.tape import SIMULATOR, Tape
 from amgail.tools.benchmark.timing import MOST_REPEATS, Timing, command_seconds, median_by_ratio, seconds_of

@@ -4,14 +4,15 @@ import dataclasses
 import functools
 import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from amgail import api, demos
-from amgail.algorithms import wiring
+from amgail.algorithms.interface import Setup
 from amgail.algorithms.tuned.anchor import Anchor
 from amgail.demos.tiers.bands import BANDS
+from amgail.runs.trainer import Trainer, prepare
 from amgail.settings import resolve
 from amgail.tools.benchmark.inputs import Input
 from amgail.tools.benchmark.tape import SIMULATOR, Tape
@@ -20,7 +21,8 @@ from mgail.environment import Environment
 from mgail.errors import TrainingError
 
 if TYPE_CHECKING:
-    from mgail.driver import Driver
+    from amgail.algorithms.faithful.learner import MgailLearner
+    from mgail.mgail import MGAIL
 
 # Upstream's schedule repeats after this many iterations.
 CYCLE = 200
@@ -36,22 +38,23 @@ def cycles() -> Iterator[Timing]:
 
 def _cycle_seconds(env_id: str) -> tuple[float, float]:
     """The policy is cloned and barely moves, so that rollouts run their full length."""
-    from amgail.algorithms.cloning import Cloner
+    from amgail.algorithms.cloning.cloner import Cloner
 
     # Even a cloned Hopper trips over upstream's stale start states.
     tape = Tape(env_id, '{"terminate_when_unhealthy": false}' if env_id.startswith("Hopper") else "{}")
-    driver = _driver(tape, demos.load("tier1", env_id), p_lr=1e-9, do_keep_prob=0.99, **_SHORT_START)
-    Cloner(driver.algorithm).clone(driver.algorithm.er_expert.filled_rows(), steps=2000)
+    trainer = _trainer(tape, demos.load("tier1", env_id), p_lr=1e-9, do_keep_prob=0.99, **_SHORT_START)
+    alg = _networks(trainer)
+    Cloner(alg.policy, alg.er_expert, alg.normalization, continuous=True).clone(alg.er_expert.filled_rows(), steps=2000)
     # The first two cycles fill the buffer and compile.
-    return median_by_ratio([_seconds(driver, tape, CYCLE) for _ in range(2 + CYCLES)][2:])
+    return median_by_ratio([_seconds(trainer, tape, CYCLE) for _ in range(2 + CYCLES)][2:])
 
 
 def iterations(given: Input) -> Iterator[Timing]:
     def timing(label: str, warm_up: int, count: int, **settings: Any) -> Timing:
         tape = Tape(given.env)
-        driver = _driver(tape, given.demonstrations, **settings)
-        _seconds(driver, tape, warm_up)
-        training, simulator = _seconds(driver, tape, count)
+        trainer = _trainer(tape, given.demonstrations, **settings)
+        _seconds(trainer, tape, warm_up)
+        training, simulator = _seconds(trainer, tape, count)
         return Timing(f"an iteration, {label}", given.name, training / count, SIMULATOR, simulator / count)
 
     for algorithm in ("amgail", "mgail", "half_mgail"):
@@ -65,24 +68,27 @@ def iterations(given: Input) -> Iterator[Timing]:
         yield Timing(f"a whole run, {algorithm}, tuned", given.name, median_seconds(train))
 
 
-def _driver(tape: Tape, demonstrations: demos.Demonstrations, **given: Any) -> "Driver":
+def _trainer(tape: Tape, demonstrations: demos.Demonstrations, **given: Any) -> Trainer:
     settings = resolve(**given)
     env = Environment(tape.gym, settings.seed)
-    episodes = demos.fit(demonstrations, env, clip_actions=settings.bounds_actions)
-    return wiring.build_driver(settings, wiring.expert_buffer(settings, episodes, env), env, env)
+    return Trainer(settings, Setup(prepare(settings, demonstrations, env).selected, env, env))
 
 
-def _seconds(driver: "Driver", tape: Tape, count: int) -> tuple[float, float]:
+def _networks(trainer: Trainer) -> "MGAIL":
+    return cast("MgailLearner", trainer.learner).driver.algorithm
+
+
+def _seconds(trainer: Trainer, tape: Tape, count: int) -> tuple[float, float]:
     """Of `count` iterations, and of their steps alone. Tests are nearly all simulator, and would flatter the ratio."""
     started = time.perf_counter()
     for _ in range(count):
-        driver.train_step()
-        driver.itr += 1
+        trainer.train_step()
+        trainer.itr += 1
     return time.perf_counter() - started, tape.replay()
 
 
 def promotion(given: Input) -> Iterator[Timing]:
-    algorithm = _driver(Tape(given.env), given.demonstrations).algorithm
+    algorithm = _networks(_trainer(Tape(given.env), given.demonstrations))
     er_agent, er_expert = algorithm.er_agent, algorithm.er_expert
     usual = sorted(given.demonstrations.episodes, key=lambda each: each.length)[len(er_expert.scores) // 2]
 

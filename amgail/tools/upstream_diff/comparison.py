@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import mgail
+from amgail import ER as adaptive
 from amgail.tools.upstream_diff.defaults import Default, compare_defaults
 from amgail.tools.upstream_diff.pairing import Pair, pair_functions, unpaired
-from amgail.tools.upstream_diff.source import Function, printable, read_folder
+from amgail.tools.upstream_diff.source import Function, Source, printable, read_folder
 from mgail.errors import InputError
 
 UPSTREAM_URL = "https://github.com/itaicaspi/mgail"
+ADDITION_TITLE = "What AMGAIL adds: amgail/ER.py"
+ADDITION_NOTE = "This subclass of the buffer overwrites its worst episodes. Driver.train_step calls its refresh."
 UPSTREAM_FILES = (
     "common.py", "discriminator.py", "driver.py", "environment.py", "ER.py",
     "forward_model.py", "main.py", "mgail.py", "ops.py", "policy.py",
@@ -32,6 +35,7 @@ class Comparison:
     pairs: list[Pair]
     ours_only: list[Function]
     defaults: list[Default]
+    addition: list[Function]  # the methods of AMGAIL's expert buffer
 
     @property
     def summary(self) -> str:
@@ -66,7 +70,9 @@ def compare(folder: Path) -> Comparison:
     _check_checkout(folder, name)
     upstream, ours = read_folder(folder), read_folder(Path(mgail.__file__).parent)
     pairs = pair_functions(upstream, ours)
-    return Comparison(name, pairs, unpaired(ours, pairs), compare_defaults(upstream))
+    addition = Source()
+    addition.add_file(Path(adaptive.__file__))
+    return Comparison(name, pairs, unpaired(ours, pairs), compare_defaults(upstream), [*addition.functions.values()])
 
 
 def _check_checkout(folder: Path, name: str) -> None:

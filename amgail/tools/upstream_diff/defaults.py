@@ -47,7 +47,7 @@ def compare_defaults(upstream: Source) -> list[Default]:
         note = successor.note or _overrides(name, tasks)
         rows.append(Default(name, printable(ast.unparse(node)), shown, verdict, note))
     for name, default in ours.items():
-        note = f"{settings.FIELDS[name].metadata['help']} {_overrides(name, tasks)}".strip()
+        note = f"{settings.FIELDS[name].help} {_overrides(name, tasks)}".strip()
         rows.append(Default(name, "", _text(default), Verdict.OURS_ONLY, note))
     return sorted(rows, key=lambda row: list(Verdict).index(row.verdict))
 

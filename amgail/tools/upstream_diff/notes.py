@@ -29,8 +29,10 @@ JOBS = {
     ),
     "driver.py:Driver.collect_experience": Job(
         "Upstream builds action_test as a tensor in MGAIL.__init__.",
-        ("driver.py:Driver.reset", "imitator.py:Imitator.action_test"),
+        ("driver.py:Driver.reset", "mgail.py:MGAIL.action_test"),
     ),
+    "driver.py:Driver.update_stats": Job("Other algorithms keep the same averages.", ("common.py:update_stats",)),
+    "driver.py:Driver.save_model": Job("amgail.runs.checkpoints saves every algorithm.", ("common.py:save_params",)),
     "environment.py:Environment._step": Job(
         "Merged into step: the simulator is never called from a graph.", ("environment.py:Environment.step",)
     ),
@@ -48,7 +50,7 @@ JOBS = {
         "Upstream builds the loss in MGAIL.__init__.", ("forward_model.py:ForwardModel.loss",)
     ),
     "main.py:dispatcher": Job(
-        "It yields after each iteration; amgail.runs.training records and saves.", ("driver.py:Driver.test",)
+        "It yields after each iteration; amgail.runs.loop records and saves.", ("driver.py:Driver.test",)
     ),
     "mgail.py:MGAIL.__init__": Job(
         "There is no graph to build. The losses are each network's loss method, and action_test, policy_loop and "

@@ -7,7 +7,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from amgail.tools.upstream_diff.comparison import Comparison, Table
+from amgail.tools.upstream_diff.comparison import ADDITION_NOTE, ADDITION_TITLE, Comparison, Table
 from amgail.tools.upstream_diff.defaults import Verdict
 from amgail.tools.upstream_diff.pairing import Pair
 from amgail.tools.upstream_diff.source import Function
@@ -47,6 +47,8 @@ def render(comparison: Comparison) -> str:
         f'<p class="summary">{escape(comparison.summary)}</p>',
         _contents(comparison),
         _table(settings),
+        f'<h2 id="{_anchor(ADDITION_TITLE)}">{ADDITION_TITLE}</h2><p>{ADDITION_NOTE}</p>',
+        *(_listing(function, "Ours: amgail/") for function in comparison.addition),
         "<h2>Side by side</h2>",
         *map(_pair, comparison.pairs),
         *map(_table, unpaired),
@@ -60,7 +62,8 @@ def render(comparison: Comparison) -> str:
 
 
 def _contents(comparison: Comparison) -> str:
-    lines = [" ".join(_link(table.title, table.title) for table in comparison.tables)]
+    titles = ADDITION_TITLE, *(table.title for table in comparison.tables)
+    lines = [" ".join(_link(title, title) for title in titles)]
     for file, functions in groupby((pair.upstream for pair in comparison.pairs), lambda function: function.file):
         lines.append(f"<b>{escape(file)}</b>: " + " ".join(_link(each.key, each.node.name) for each in functions))
     return f"<nav>{''.join(f'<p>{line}</p>' for line in lines)}</nav>"

@@ -6,7 +6,7 @@ from rich.syntax import Syntax
 from rich.table import Column, Table
 from rich.text import Text
 
-from amgail.tools.upstream_diff.comparison import Comparison
+from amgail.tools.upstream_diff.comparison import ADDITION_NOTE, ADDITION_TITLE, Comparison
 from amgail.tools.upstream_diff.source import Function
 
 _COLUMN_WIDTH = 26
@@ -21,6 +21,10 @@ def show(comparison: Comparison, console: Console) -> None:
         ours = Group(*(_listing(function, "Ours: mgail/") for function in pair.ours))
         sides.add_row(_listing(pair.upstream, "Upstream: "), ours)
         console.print(sides)
+
+    console.rule(Text(ADDITION_TITLE, "bold"), align="left")
+    console.print(Text(ADDITION_NOTE, "italic"))
+    console.print(Group(*(_listing(function, "Ours: amgail/") for function in comparison.addition)))
 
     # Reversed, so that the settings come last.
     for table in reversed(comparison.tables):

@@ -4,9 +4,11 @@ from pathlib import Path
 import pytest
 from absl import flags
 
+from amgail.algorithms.table import ALGORITHMS, RECIPES
 from amgail.run_scripts import common
 from amgail.runs import flagfile
-from amgail.settings import ALGORITHMS, RECIPES, read_flagfile, resolve
+from amgail.runs.run_folder import stored_settings
+from amgail.settings import read_flagfile, resolve
 from mgail.errors import InputError
 from mgail.files import write_text
 
@@ -60,4 +62,4 @@ def test_an_edited_file_may_have_comments_but_only_settings(tmp_path):
     assert read_flagfile(path) == {"n_train_iters": 7}
     path.write_text("--sede=1\n")
     with pytest.raises(InputError, match="--sede=1"):
-        read_flagfile(path)
+        stored_settings(tmp_path)

@@ -1,16 +1,21 @@
-"""A checkpoint and a policy of format version 1, which every later release must open. Never regenerate them."""
+"""Checkpoints, policies and a sweep of format version 1, which every later release must open. Never regenerate them."""
 
 import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from amgail import demos
-from amgail.policies.policy import Policy
+from amgail.policies.policy import LAST_FILE, Policy
+from amgail.runs.run_folder import stored_settings
+from amgail.settings import resolve
+from amgail.sweep.names import run_folders, run_name
 from mgail.episode import Episode
 from tests.runs import metrics, resume
 
 STORED = Path(__file__).parent / "format_1"
+SWEEP = STORED.with_name("format_1_sweep")
 
 
 def demonstrations():
@@ -47,3 +52,43 @@ def test_the_stored_checkpoint_resumes_and_trains(tmp_path):
     assert [line["iteration"] for line in metrics(run_dir)] == [0, 20, 40, 60]
     assert longer.tests[:3] == stored.tests
     assert not np.array_equal(*(each.last_policy.weights["dense0"]["weights"] for each in (stored, longer)))
+
+
+@pytest.mark.parametrize(
+    ("name", "more"),
+    [
+        ("half_mgail_upstream", 13),
+        ("mgail_tuned", 13),
+        ("gail_upstream", 2),
+        ("infogail_upstream", 2),
+        ("bc_upstream", 0),
+        ("filtered_bc_tuned", 0),
+    ],
+)
+def test_each_algorithms_stored_run_resumes(tmp_path, name, more):
+    (stored,) = SWEEP.glob(f"*-v5_{name}_*")
+    run_dir = shutil.copytree(stored, tmp_path / "run")
+    (run_dir / LAST_FILE).unlink()
+    same = resume(run_dir, demonstrations=demonstrations())
+    np.testing.assert_equal(same.last_policy.arrays(), Policy.load(stored / LAST_FILE).arrays())
+    assert len(metrics(run_dir)) == len(metrics(stored))
+    assert metrics(run_dir)[0] == metrics(stored)[0]
+    if more:
+        longer = resume(run_dir, {"n_train_iters": same.summary["iterations"] + more}, demonstrations=demonstrations())
+        assert longer.summary["env_steps"] > same.summary["env_steps"]
+        first, last = (each.last_policy.weights["dense0"]["weights"] for each in (same, longer))
+        assert 0 < np.abs(last - first).max() < 0.05
+
+
+def test_a_sweep_finds_its_stored_runs_under_their_old_names():
+    stored = {folder: resolve(**stored_settings(folder)) for folder in SWEEP.iterdir()}
+    assert any(run_name(settings) != folder.name for folder, settings in stored.items())
+    assert run_folders(stored.values(), SWEEP) == stored
+    other = resolve(**next(iter(stored.values())).in_use() | {"seed": 1})
+    assert run_folders([other], SWEEP) == {SWEEP / run_name(other): other}
+
+
+def test_settings_that_cloning_never_read_are_dropped():
+    (stored,) = SWEEP.glob("*-v5_bc_*")
+    assert "--prep_time=7" in (stored / "flags.cfg").read_text()
+    assert stored_settings(stored).keys() == resolve(algorithm="bc").in_use().keys()

@@ -8,10 +8,11 @@ import gymnasium
 import pytest
 from gymnasium.envs.classic_control import CartPoleEnv
 
-from amgail.algorithms import wiring
 from amgail.policies.policy import BEST_FILE
+from amgail.runs import training
 from amgail.runs.interrupts import Terminated
 from amgail.runs.run_folder import CURVE, EVENTS, FLAGFILE, METRICS, RESULT, VERSIONS, RunFolder
+from amgail.runs.trainer import Trainer
 from mgail.episode import End
 from mgail.errors import InputError
 from mgail.stack import tf
@@ -41,7 +42,7 @@ def finished(reference, tmp_path):
 
 @pytest.fixture
 def no_training(monkeypatch):
-    monkeypatch.delattr(wiring, "build_driver")
+    monkeypatch.delattr(training, "Trainer")
 
 
 def slow(*values):
@@ -157,7 +158,7 @@ def remove_both(path):
 @pytest.mark.parametrize(
     ("prepare", "changes", "options", "message"),
     [
-        (None, {"seed": 1, "p_lr": 0.5}, {}, "cannot change p_lr from 0.0001 to 0.5, seed from 0 to 1"),
+        (None, {"seed": 1, "p_lr": 0.5}, {}, "cannot change seed from 0 to 1, p_lr from 0.0001 to 0.5"),
         (None, {"env_kwargs": "{}"}, {}, "cannot change env_kwargs"),
         (edit_seed, {}, {}, "cannot change seed from 0 to 5"),
         (None, {}, {"demonstrations": random_demos("CartPole-v1", seed=1)}, "demonstrations given differ"),
@@ -192,12 +193,12 @@ def test_a_wrapped_environment_resumes_at_a_fresh_episode_and_says_so(tmp_path, 
     skip_updates(monkeypatch)
     settings = tiny(env="Pendulum-v1", quirks=False, n_train_iters=11, policy_accum_steps=2)
     run(settings, tmp_path, env_factory=factory)
-    assert RunFolder(tmp_path).checkpoints.read()["algorithm/er_agent/_open"] is not None
+    assert RunFolder(tmp_path).checkpoints.read()["learner/er_agent/open"] is not None
 
-    drivers, build = [], wiring.build_driver
-    monkeypatch.setattr(wiring, "build_driver", lambda *given: drivers.append(build(*given)) or drivers[0])
+    trainers = []
+    monkeypatch.setattr(training, "Trainer", lambda *given: trainers.append(Trainer(*given)) or trainers[0])
     (tmp_path / RESULT).unlink()
     resume(tmp_path, env_factory=factory)
     assert "Pendulum-v1 resumes at a fresh episode" in caplog.text
-    er_agent = drivers[0].algorithm.er_agent
+    er_agent = trainers[0].learner.driver.algorithm.er_agent
     assert er_agent.ends[er_agent.current - 1] == End.CUT

@@ -15,6 +15,7 @@ from amgail.policies.policy import BEST_FILE, LAST_FILE, Policy
 from amgail.runs import checkpoints
 from amgail.runs.run_folder import FLAGFILE, RESULT, RunFolder
 from mgail.driver import Driver
+from mgail.episode import Episode
 from mgail.errors import InputError, TrainingError
 from tests.runs import assert_same_run, contents, copy_at, metrics, random_demos, resume, run, skip_updates, tiny
 from tests.support import PENDULUM
@@ -26,12 +27,12 @@ def no_updates(monkeypatch):
 
 
 def script_tests(monkeypatch, returns):
-    """Gives the tests these returns, and marks the policy of each with its iteration."""
+    """Gives the tests these returns, and marks the policy of each with its iteration, or the next if closing."""
     returns = iter(returns)
 
     def test(driver, record):
-        driver.algorithm.policy.flat[:] = driver.itr
-        return [next(returns)]
+        driver.algorithm.policy.flat[:] = driver.itr + (not record)
+        return [Episode(np.zeros((2, 4)), np.zeros((1, 1)), np.array([next(returns)], float))]
 
     monkeypatch.setattr(Driver, "test", test)
 
@@ -133,10 +134,9 @@ def test_without_a_folder_nothing_is_written_and_any_thread_can_train(tmp_path, 
 )
 def test_checkpoints_follow_the_clock(tmp_path, monkeypatch, interval, write_seconds, due_after):
     class Stub:
-        saved, itr, state = (), 1, dict
+        saved, itr, state, learner_state = (), 1, dict, dict
         times = iter([0, 0, write_seconds, write_seconds + due_after - 1, write_seconds + due_after + 1])
         monotonic = times.__next__
-        save_model = Driver.save_model
 
     monkeypatch.setattr(checkpoints, "time", Stub)
     store = checkpoints.Checkpoints(tmp_path)
@@ -264,15 +264,15 @@ def test_diverged_training_stops_at_the_last_good_checkpoint(tmp_path, no_update
             getattr(network, name).assign(network.parameters * np.nan)
 
     monkeypatch.setattr(Driver, "train_forward_model", diverge)
-    with pytest.raises(TrainingError, match=f"diverged: algorithm/forward_model/{name} is not finite.*0030.npz"):
+    with pytest.raises(TrainingError, match=f"diverged: learner/forward_model/{name} is not finite.*0030.npz"):
         run(tiny(checkpoint_seconds=0), tmp_path)
-    assert assert_all_is_kept(tmp_path)["itr"] == 30
+    assert assert_all_is_kept(tmp_path)["iteration"] == 30
 
 
 def test_a_loss_that_is_not_finite_stops_the_run(tmp_path):
     with pytest.raises(TrainingError, match=r"diverged: the forward model's loss is (nan|inf).* are kept"):
         run(tiny(fm_lr=1e30), tmp_path)
-    assert assert_all_is_kept(tmp_path)["itr"] == 1
+    assert assert_all_is_kept(tmp_path)["iteration"] == 1
 
 
 def full(_):

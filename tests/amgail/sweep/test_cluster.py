@@ -14,10 +14,14 @@ import pytest
 
 from amgail.policies.policy import LAST_FILE
 from amgail.runs.run_folder import RESULT
+from amgail.settings import resolve
 from amgail.sweep.names import run_name
 from amgail.sweep.running import sweep
 from mgail.errors import InputError
+from tests.amgail.algorithms.test_table import drifting
 from tests.amgail.sweep.conftest import cloning, troubled
+from tests.runs import metrics
+from tests.support import PENDULUM
 
 # Dask serves a few pages even without its dashboard, by default on every interface.
 LOOPBACK = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
@@ -85,6 +89,12 @@ def test_a_sweep_outlives_a_worker_and_matches_the_local_one(tmp_path, cluster, 
     wait_for(lambda: all(map(has_ended, [trainer, *(child.pid for child in psutil.Process(survivor).children())])))
     with distributed.Client(address) as client:
         assert not client.list_datasets()
+
+
+def test_the_workers_run_a_users_algorithm(tmp_path, cluster, demos_file):
+    run = resolve(env=PENDULUM, demos=(str(demos_file),), algorithm=drifting, n_train_iters=6)
+    (folder,) = sweep([run], tmp_path / "runs", scheduler_address=cluster[0]).finished
+    assert [list(line["losses"]) for line in metrics(folder)] == [["push"], ["push"]]
 
 
 def test_a_bad_address_is_refused(tmp_path, demos_file):

@@ -32,7 +32,8 @@ def test_values(name, text, values):
 @pytest.mark.parametrize(
     ("parse", "text", "message"),
     [
-        (parse_axes, "sed=1", "Did you mean seed"),
+        (lambda text: plan(parse_axes(text)), "sed=1", "Did you mean seed"),
+        (parse_rule, "sed=1 then gamma=0.5", "Did you mean seed"),
         (parse_axes, "seed=4..0", "must count upward"),
         (parse_axes, "seed=0..99999999999", "at most 100,000"),
         (parse_axes, "seed=1, 2", "Cannot read"),
@@ -49,7 +50,8 @@ def test_bad_text_is_refused(parse, text, message):
 def test_also_changes_one_thing_at_a_time_and_repeats_nothing():
     runs = plan(parse_axes("seed=1,0"), [parse_axes("gamma=0.5,0.99"), parse_axes("temp=2")])
     cells = [(0.99, 1), (0.5, 1), (0.99, 2)]
-    assert [(run.seed, run.gamma, run.temp) for run in runs] == [(seed, *cell) for seed in (0, 1) for cell in cells]
+    found = [(run.seed, run.for_learner().gamma, run.for_learner().temp) for run in runs]
+    assert found == [(seed, *cell) for seed in (0, 1) for cell in cells]
 
 
 def test_when_changes_the_matching_runs_and_sees_defaults():

@@ -1,11 +1,10 @@
-"""Drivers for any environment, and what they have learned."""
+"""Trainers for any environment, and what they have learned."""
 
 import numpy as np
 
-from amgail.algorithms import wiring
-from amgail.settings import resolve
+from amgail.demos import Demonstrations
 from mgail import checkpoint
-from mgail.environment import Environment
+from tests.support import build_trainer
 
 SMALL = {
     "d_size": (8, 8),
@@ -20,9 +19,7 @@ SMALL = {
 
 
 def build(make_gym, episodes, **given):
-    settings = resolve(**given)
-    env, test_env = (Environment(make_gym(), settings.seed, name) for name in ("train", "test"))
-    return wiring.build_driver(settings, wiring.expert_buffer(settings, episodes, env), env, test_env)
+    return build_trainer(Demonstrations(episodes), make_gym, **{"env": "", **given})
 
 
 def differences(first, second):

@@ -14,7 +14,7 @@ DRAWS = 400_000
 
 
 def config(**given):
-    return resolve(algorithm="infogail", p_size=(4, 3), d_size=(4, 3), weight_decay=0.0, **given)
+    return resolve(algorithm="infogail", p_size=(4, 3), d_size=(4, 3), weight_decay=0.0, **given).for_learner()
 
 
 @pytest.fixture

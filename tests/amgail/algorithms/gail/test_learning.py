@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from amgail.demos import Demonstrations
-from amgail.policies.policy import Policy
 from amgail.runs.training import train
 from amgail.settings import resolve
 from amgail.tasks.environments import make_gym
@@ -34,15 +33,15 @@ def test_gail_learns_discrete_actions():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_infogail_tells_two_behaviours_apart_and_reproduces_each(seed):
-    driver = build(loops.make_loops, loops.both_ways(20), algorithm="infogail", seed=seed)
+    trainer = build(loops.make_loops, loops.both_ways(20), algorithm="infogail", seed=seed)
     for _ in range(200):
-        driver.train_step()
-    policy = Policy.of(driver.algorithm, "", "{}")
+        trainer.train_step()
+    policy = trainer.policy()
 
     codes = {}
     for centre, held_out_seed in (loops.LEFT, 2), (loops.RIGHT, 3):
         held_out = loops.demonstrate(centre, 50, held_out_seed)
-        votes = np.bincount([driver.algorithm.infer_code(episode) for episode in held_out])
+        votes = np.bincount([trainer.learner.networks.infer_code(episode) for episode in held_out])
         codes[centre] = votes.argmax()
         assert votes.max() >= 0.9 * len(held_out)
 

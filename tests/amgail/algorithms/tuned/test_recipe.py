@@ -55,7 +55,9 @@ def test_it_learns_to_balance_without_rewards_or_cloning():
 
 def test_rewards_lift_it_above_demonstrations_that_have_none():
     settings = resolve(env="Pendulum-v1", **{**TINY["tuned"], "p_size": (32, 32), "critic_size": 32, "batch_size": 64})
-    settings = dataclasses.replace(settings, n_train_iters=2001, test_interval=500, anchor_weight=0, gamma=0.98)
+    settings = resolve(
+        **settings.in_use() | {"n_train_iters": 2001, "test_interval": 500, "anchor_weight": 0, "gamma": 0.98}
+    )
     idle = amgail.record(lambda _: [0.0], episodes=3, env="Pendulum-v1")
     unrated = Demonstrations([dataclasses.replace(each, rewards=None) for each in idle.episodes])
     summary = train(settings, demonstrations=unrated).summary

@@ -33,6 +33,14 @@ def comparison(checkout):
     return compare(folder)
 
 
+def test_both_outputs_show_what_amgail_adds(comparison):
+    console = Console(file=io.StringIO(), width=140, color_system=None)
+    terminal.show(comparison, console)
+    for text in console.file.getvalue(), Page(page.render(comparison)).text:
+        assert "Ours: amgail/ER.py:ER.insert" in text
+        assert "def promote(self, er_agent" in text
+
+
 def test_the_terminal_shows_both_sides_on_one_line_and_obeys_nothing(comparison):
     console = Console(file=io.StringIO(), width=140, color_system=None)
     terminal.show(comparison, console)

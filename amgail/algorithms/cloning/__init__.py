@@ -1,0 +1,1 @@
+"""Behaviour cloning: the `bc` and `filtered_bc` baselines."""

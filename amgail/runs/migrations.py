@@ -1,0 +1,46 @@
+"""Carrying what an earlier release stored over to this one. No other file knows an earlier format of a run."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from amgail.algorithms.table import ALGORITHMS, DEFAULT, find
+from amgail.settings import Settings
+from mgail.checkpoint import FORMAT_VERSION, State
+from mgail.setting import settings_of
+
+
+def current_settings(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Takes the settings of a flagfile, a checkpoint, a result or a failure's note. It imports no user's code.
+
+    A setting that they lack is newer than the run, and `resolve` gives it its default.
+    """
+    name = stored.get("algorithm", DEFAULT)
+    if name not in ALGORITHMS:
+        return dict(stored)
+    # Format 1 stored the settings that cloning passes over, as if it read them.
+    algorithm = find(name, stored.get("recipe"))
+    unread = set(algorithm.ignored) - settings_of(algorithm.settings).keys() - settings_of(Settings).keys()
+    return {name: value for name, value in stored.items() if name not in unread}
+
+
+def current_state(state: State, version: int) -> State:
+    """Takes a checkpoint's state through each format after its own. A step sees the settings as they were stored."""
+    for old in range(version, FORMAT_VERSION):
+        state = _STEPS[old](state)
+    return state | {"run": state["run"] | {"settings": current_settings(state["run"]["settings"])}}
+
+
+def _from_format_1(state: State) -> State:
+    """Its keys were paths of attributes from MGAIL's driver, which held the environments too."""
+
+    def renamed(key: str) -> str:
+        if key == "itr":
+            return "iteration"
+        if key.partition("/")[0] not in ("env", "test_env", "run", "best_policy"):
+            key = f"learner/{key.removeprefix('algorithm/')}"
+        return key.replace("/_", "/")
+
+    return {renamed(key): value for key, value in state.items()}
+
+
+_STEPS: dict[int, Callable[[State], State]] = {1: _from_format_1}
