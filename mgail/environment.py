@@ -99,6 +99,7 @@ class Environment:
         self._actions: list[Any] = []
         self._rewards: list[float] = []
         self._taken = 0
+        self._success: bool | None = None
 
     def reset(self, pose: Array | None = None, stale: bool = False) -> Array:
         """Starts an episode, from `pose` if given. With `stale`, returns the state from before the pose was set."""
@@ -127,8 +128,10 @@ class Environment:
         """Takes a raw action [A], or an index, and returns the raw next state. `end` then says how it ended."""
         try:
             given = action.reshape(self._action_shape) if self.continuous_actions else int(action) + self._first_action
-            observation, reward, terminated, truncated, _ = self._step(given)
+            observation, reward, terminated, truncated, info = self._step(given)
             state, reward = self._observe(observation), float(reward)
+            timed_out = truncated or len(self._actions) + 1 >= self.time_limit
+            self._success = _success_in(info) if terminated or timed_out else None
         except Exception as error:
             raise TrainingError(f"{self.name} raised {error!r} in step.") from error
         self.steps += 1
@@ -137,7 +140,6 @@ class Environment:
             self._drop_episode()
         self._actions.append(action)
         self._rewards.append(reward)
-        timed_out = truncated or len(self._actions) >= self.time_limit
         self.end = End.FALL if terminated else End.TIME_LIMIT if timed_out else End.NONE
         return state
 
@@ -195,6 +197,7 @@ class Environment:
             end=End.CUT if cut and not self.end else self.end,
             from_reset=self._start_pose is None,
             poses=np.array(self._poses[first:]) if self.pose_size else None,
+            success=self._success,
         )
 
     def restored(self) -> None:
@@ -207,6 +210,11 @@ class Environment:
         for action in actions:
             self.step(action)
         self._taken, self.steps = taken, steps
+
+
+def _success_in(info: dict[str, Any]) -> bool | None:
+    mark = info.get("is_success", info.get("success"))
+    return None if mark is None else bool(np.all(mark))
 
 
 def _wrappers(gym: gymnasium.Env[Any, Any]) -> Iterator[gymnasium.Wrapper[Any, Any, Any, Any]]:
