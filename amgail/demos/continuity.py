@@ -5,7 +5,7 @@ import numpy as np
 from mgail.types import Array
 
 _SAMPLE = 20_000
-_ROWS_AT_ONCE = 100_000
+_ROWS_AT_ONCE = 20_000
 # Half precision keeps three digits.
 _RELATIVE_ROUNDING = 1e-3
 _ABSOLUTE_ROUNDING = 1e-6

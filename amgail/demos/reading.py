@@ -4,7 +4,9 @@ import contextlib
 import dataclasses
 import importlib
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from amgail.demos import identifying
 from amgail.demos.contents import Contents, combine
@@ -58,19 +60,27 @@ def finish(found: Table | Contents, request: Request) -> Contents:
 
 
 def _read_files(paths: Mapping[str, Path], request: Request) -> Table | Contents:
-    found = {}
-    steps = 0
-    for name, path in paths.items():
-        try:
-            found[name] = _read_file(path, request)
-        except InputError as error:
-            raise InputError(f"{name}{path.suffix}: {error}") from error
-        steps += found[name].steps
-        check_size("steps", [steps])
-    tables = {name: each for name, each in found.items() if isinstance(each, Table)}
-    if len(tables) == len(found):
-        return join_files(tables)
-    return combine([split(each, request) if isinstance(each, Table) else each for each in found.values()])
+    """Tables are joined before they are cut, so that what a flag or a mark means is judged over all the files."""
+
+    def each_file() -> Iterator[tuple[str, Any]]:
+        steps = 0
+        kind: type | None = None
+        for name, path in paths.items():
+            try:
+                found = _read_file(path, request)
+                kind = kind or type(found)
+                if type(found) is not kind:
+                    raise InputError("it has another layout than the files before it; expected one throughout")
+            except InputError as error:
+                raise InputError(f"{name}{path.suffix}: {error}") from error
+            check_size("steps", [steps := steps + found.steps])
+            yield name, found
+
+    files = each_file()
+    first = next(files)
+    if isinstance(first[1], Table):
+        return join_files(chain([first], files))
+    return combine([contents for _, contents in chain([first], files)])
 
 
 def _read_file(path: Path, request: Request) -> Table | Contents:

@@ -10,10 +10,14 @@ from mgail.errors import InputError
 Lines: TypeAlias = Iterator[tuple[int, str]]
 
 _LINES_IN_A_CELL = 1000
+_MOST_SKELETONS = 10_000
 # What Python, NumPy and PyTorch print around the numbers of a list.
 _WRAPPING = re.compile(r"np\.\w+|array|tensor|(?:dtype|device)=[^,)]+")
 _SPACES = str.maketrans("[](),;\n\t", " " * 8)
-_LIST = re.compile(r"\s*(?:array|tensor)?[(\[]")
+# A spreadsheet's (0.5) is a negative number, not a tuple.
+_LIST = re.compile(r"\s*(?:\[|(?:array|tensor)\(|\([^,]*,[ )])")
+_NO_DIGITS = str.maketrans("", "", "0123456789.-+e")
+_NO_BRACKETS = str.maketrans("", "", '"[]')
 
 
 class PlainLines:
@@ -27,6 +31,8 @@ class PlainLines:
         self._named = max(place for place, name in enumerate(header.names) if name) + 1
         self.widths = [1] * len(header.names)
         self._lists: list[int] | None = None
+        # What is left of a line with lists without its numbers, if dropping its brackets makes it plain.
+        self._skeletons: set[str] = set()
         # Each decimal mark seen so far, and where.
         self._marks: dict[str, str] = {}
 
@@ -37,11 +43,17 @@ class PlainLines:
         for number, line in lines:
             if not line.strip(blank) or line == heading:
                 continue
+            if self._skeletons and line.translate(_NO_DIGITS) in self._skeletons:
+                yield number, line.translate(_NO_BRACKETS)
+                continue
             comma = delimiter != "," and "," in line
             new_mark = (comma and "," not in marks) or ("." not in marks and "." in line)
             quotes = line.count('"') if '"' in line else 0
             if new_mark or self._lists != [] or quotes % 2 or "−" in line or line.count(delimiter) != separators:
-                yield number, self._tidy(number, self._cells(number, line, lines))
+                plain = self._tidy(number, self._cells(number, line, lines))
+                if self._lists and len(self._skeletons) < _MOST_SKELETONS and _is_plain_without_brackets(line, plain):
+                    self._skeletons.add(line.translate(_NO_DIGITS))
+                yield number, plain
             else:
                 plain = line.replace('"', "") if quotes else line
                 yield number, plain.replace(",", ".") if comma else plain
@@ -91,6 +103,10 @@ class PlainLines:
                 f"it has both {' and '.join(self._marks.values())}; "
                 "expected one decimal mark throughout, and no thousands separators"
             )
+
+
+def _is_plain_without_brackets(line: str, plain: str) -> bool:
+    return line.translate(_NO_BRACKETS).replace(" ", "").strip() == plain.replace(" ", "")
 
 
 def _items(cell: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from itertools import accumulate, islice
@@ -18,6 +19,7 @@ from mgail.types import Array
 
 _LINES_AT_ONCE = 10_000
 _LARGEST = float(np.finfo(np.float32).max)
+_SUMMARY = re.compile(r"\W*(?:grand )?(total|sum|average|mean)s?:?\s*[,;|\t]", re.IGNORECASE)
 _MARKS = (Role.SUCCESS, Role.SCORE)
 _EXPECTED = {Role.EPISODE: "an episode's name or number", Role.SUCCESS: "0 or 1"} | dict.fromkeys(FLAGS, "0 or 1")
 
@@ -42,6 +44,8 @@ class RowParser:
     def blocks(self, lines: Lines, heading: str) -> Iterator[dict[str, Array]]:
         plain = self._lines.of(lines, heading)
         while block := list(islice(plain, _LINES_AT_ONCE)):
+            if summary := _SUMMARY.match(block[-1][1]):
+                raise InputError(f"line {block[-1][0]} holds the {summary[1]} of the rows; expected only steps")
             columns = self._parse([line for _, line in block], list(self._roles))
             if columns is None:
                 raise next(self._faults(block))
@@ -93,7 +97,9 @@ class RowParser:
                 yield InputError(f"line {number}, column {self._header.names[place]} {found}; expected {expected}")
 
     def _label(self, cell: str) -> float:
-        return self._labels.setdefault(cell.strip(), len(self._labels)) if cell.strip() else math.nan
+        # A column of whole numbers may have been saved as 7.0.
+        label = re.sub(r"^(\d+)\.0+$", r"\1", cell.strip())
+        return self._labels.setdefault(label, len(self._labels)) if label else math.nan
 
 
 def _flag(cell: str) -> float:

@@ -13,6 +13,7 @@ from amgail.demos.tables.plan import Plan, make_plan
 from amgail.demos.tables.table import Table, concatenate, gather
 
 _ROWS_AT_ONCE = 20_000
+_BUFFER_BYTES = 2**18
 
 
 def read(path: Path, request: Request) -> Table:
@@ -32,11 +33,14 @@ def columns_of(path: Path) -> tuple[list[str], list[str]]:
 
 def tables(paths: Sequence[Path], plan: Plan) -> Iterator[Table]:
     for path in paths:
-        with pyarrow.parquet.ParquetFile(path) as file:
+        with pyarrow.parquet.ParquetFile(path, pre_buffer=False, buffer_size=_BUFFER_BYTES) as file:
             check_size("steps", [file.metadata.num_rows])
             for batch in file.iter_batches(_ROWS_AT_ONCE, columns=plan.names, use_threads=False):
-                flat = _flatten(pyarrow.Table.from_batches([batch]))
-                yield gather(plan, lambda name, flat=flat: as_rows(name, flat[name].chunk(0)))  # type: ignore[misc]
+                yield _gather(plan, _flatten(pyarrow.Table.from_batches([batch])))
+
+
+def _gather(plan: Plan, batch: pyarrow.Table) -> Table:
+    return gather(plan, lambda name: as_rows(name, batch[name].chunk(0)))
 
 
 def _flatten(table: pyarrow.Table) -> pyarrow.Table:

@@ -1,7 +1,6 @@
 """Joining the tables of a folder's files, where the end of a file ends an episode."""
 
-import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -9,35 +8,39 @@ from amgail.demos.request import listing
 from amgail.demos.tables.names import Role
 from amgail.demos.tables.table import Ids, Table, concatenate, layout, runs
 from mgail.errors import InputError
+from mgail.types import Array
 
 
-def join_files(tables: Mapping[str, Table]) -> Table:
+def join_files(tables: Iterable[tuple[str, Table]]) -> Table:
     """Keeps the files' own ids if they tell the episodes apart, and otherwise names episodes after their files."""
-    first_ids = [table.columns[Role.EPISODE][0] for table in tables.values() if Role.EPISODE in table.columns]
-    if len(set(first_ids)) < len(tables):
-        tables = {name: _named(name, table) for name, table in tables.items()}
-    joined = concatenate(_aligned(tables))
-    return joined if joined.ids == Ids.EPISODES else dataclasses.replace(joined, ids=Ids.FILES)
+    own_ids: list[Array | None] = []
+    labels: list[str] = []
+    lengths: list[int] = []
 
-
-def _named(name: str, table: Table) -> Table:
-    ids = table.columns.get(Role.EPISODE)
-    if ids is None or len(heads := runs(ids)) == 1:
-        return table.with_ids([name], [table.steps], table.ids)
-    return table.with_ids([f"{name}/{each}" for each in ids[heads]], np.diff(heads, append=len(ids)), table.ids)
-
-
-def _aligned(tables: Mapping[str, Table]) -> Iterator[Table]:
-    """Yields each table with its columns in the first one's order."""
-    first_name, first = next(iter(tables.items()))
-    for name, table in tables.items():
+    def noted(name: str, table: Table) -> Table:
+        ids = table.columns.pop(Role.EPISODE, None)
+        heads = np.zeros(1, int) if ids is None else runs(ids)
+        own_ids.append(None if ids is None else ids[heads])
+        labels.extend([name] if ids is None or len(heads) == 1 else [f"{name}/{each}" for each in ids[heads]])
+        lengths.extend(np.diff(heads, append=table.steps))
         # A clock is only a help, so some files may lack it.
-        if Role.CLOCK not in table.columns or Role.CLOCK not in first.columns:
-            for each in tables.values():
-                each.columns.pop(Role.CLOCK, None)
+        table.columns.setdefault(Role.CLOCK, np.zeros(table.steps))
+        return table
+
+    joined = concatenate(_aligned((name, noted(name, table)) for name, table in tables))
+    known = [ids for ids in own_ids if ids is not None]
+    if len({ids[0] for ids in known}) == len(own_ids):
+        labels = np.concatenate(known).tolist()
+    return joined.with_ids(labels, lengths, Ids.EPISODES if joined.ids == Ids.EPISODES else Ids.FILES)
+
+
+def _aligned(tables: Iterator[tuple[str, Table]]) -> Iterator[Table]:
+    """Yields each table with its columns in the first one's order."""
+    first_name, first = next(tables)
+    yield first
+    for name, table in tables:
         if layout(table) != layout(first):
             raise InputError(f"{name} has {layout(table)}; expected {layout(first)}, as in {first_name}")
-    for name, table in tables.items():
         for roles, own, wanted in (
             ((Role.OBSERVATIONS, Role.NEXT_OBSERVATIONS), table.observation_names, first.observation_names),
             ((Role.ACTIONS,), table.action_names, first.action_names),

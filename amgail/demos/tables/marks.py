@@ -27,6 +27,8 @@ def scores(marks: Array | None, stops: Array, request: Request) -> list[float | 
     """Takes each episode's last mark. Where one row holds the mark and zeros fill the others, takes that row's."""
     if marks is None:
         return [None] * len(stops)
+    if np.isnan(marks).all():
+        raise InputError("its score column is empty; expected a mark for each episode")
     starts = np.append(0, stops[:-1])
     filled = ~np.isnan(marks) & (marks != 0)
     chosen = _last(marks, stops)

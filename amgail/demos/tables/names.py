@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from enum import StrEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -65,6 +66,8 @@ _PATTERNS = [
 _WRAPPER = re.compile(r"(infos?|next) ")
 _UNIT = re.compile(r"\s*[(\[]\D.*[)\]]\s*$")
 _AXES = "xyz"
+# Each file of a folder asks about the same names.
+_NAMES_TO_REMEMBER = 4096
 
 
 class Meaning(NamedTuple):
@@ -73,12 +76,14 @@ class Meaning(NamedTuple):
     number: int | None  # as in `obs_3`
 
 
+@lru_cache(_NAMES_TO_REMEMBER)
 def words(name: str) -> str:
     """Spells `Obs_0 (rad)` as `obs 0`, and `goalPos[1]` as `goal pos 1`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _UNIT.sub("", name))
     return " ".join(re.findall(r"[^\W\d_]+|\d+", spaced.lower()))
 
 
+@lru_cache(_NAMES_TO_REMEMBER)
 def meaning(name: str) -> Meaning | None:
     spelled = words(name)
     if found := _plain_meaning(spelled):

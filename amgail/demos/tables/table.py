@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from mgail.episode import End
 from mgail.errors import InputError
 from mgail.types import Array
 
+_GROWTH = 1.1
 _TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _OUTCOMES = dict.fromkeys(("success", "succeeded", "ok", "pass"), 1.0) | dict.fromkeys(("fail", "failed", "failure"), 0)
 
@@ -87,27 +89,26 @@ def gather(plan: Plan, read: Callable[[str], Any]) -> Table:
 
 
 def concatenate(tables: Iterable[Table]) -> Table:
-    """Joins tables that have the same columns, and frees each as it goes."""
-    parts: list[Table] = []
-    steps = 0
-    for table in tables:
-        steps += table.steps
-        check_size("steps", [steps, table.columns[Role.OBSERVATIONS].shape[1]])
-        if parts and layout(table) != layout(parts[0]):
-            raise InputError(f"it has both {layout(parts[0])} and {layout(table)}; expected the same in each episode")
-        parts.append(table)
-    if not parts:
+    """Joins tables that have the same columns. The arrays grow in place, so only one of the tables is held at once."""
+    parts = iter(tables)
+    if (first := next(parts, None)) is None:
         raise InputError("it holds no steps; expected at least one episode")
-    if len(parts) == 1:
-        return parts[0]
-    joined = {}
-    for role, first in list(parts[0].columns.items()):
-        joined[role] = np.empty((sum(len(part.columns[role]) for part in parts), *first.shape[1:]), first.dtype)
-        start = 0
-        for part in parts:
-            values = part.columns.pop(role)
-            joined[role][start : (start := start + len(values))] = values
-    return dataclasses.replace(parts[0], columns=joined)
+    if (second := next(parts, None)) is None:
+        return first
+    joined = {role: np.empty((0, *values.shape[1:]), values.dtype) for role, values in first.columns.items()}
+    filled = dict.fromkeys(joined, 0)
+    expected = layout(first)
+    for table in chain([first, second], parts):
+        if layout(table) != expected:
+            raise InputError(f"it has both {expected} and {layout(table)}; expected the same in each episode")
+        for role, values in table.columns.items():
+            start, stop = filled[role], filled[role] + len(values)
+            if stop > len(joined[role]):
+                check_size(role, (stop, *values.shape[1:]))
+                joined[role].resize((int(stop * _GROWTH), *values.shape[1:]), refcheck=False)
+            joined[role][start:stop] = values
+            filled[role] = stop
+    return dataclasses.replace(first, columns={role: values[: filled[role]] for role, values in joined.items()})
 
 
 def layout(table: Table) -> str:
@@ -173,6 +174,9 @@ def _label(value: object) -> str:
 
 def _with_index(table: Table, role: Role, name: str, values: Array) -> Table:
     """Reads an array with an entry for each episode. Logs also use these names for columns with a row for each step."""
+    if role == Role.STOPS and len(values) == table.steps and values.max() <= 1:
+        table.columns[Role.DONES] = checked.flags(name, values, table.steps) | table.columns.get(Role.DONES, False)
+        return table
     lengths = np.diff(values, prepend=0) if role == Role.STOPS else values
     if (lengths > 0).all() and lengths.sum() == table.steps:
         return table.with_ids(range(len(lengths)), lengths, Ids.EPISODES)
@@ -180,8 +184,6 @@ def _with_index(table: Table, role: Role, name: str, values: Array) -> Table:
         raise InputError(
             f"its {name} do not cut its {table.steps} steps into episodes; expected them to cover each once"
         )
-    if role == Role.STOPS:
-        table.columns[Role.DONES] = checked.flags(name, values, table.steps) | table.columns.get(Role.DONES, False)
     return table
 
 
