@@ -6,8 +6,9 @@ from typing import Any
 
 from amgail.demos import Demonstrations
 from amgail.demos.loading import Source
+from amgail.demos.request import as_patterns
 from amgail.runs import training
-from amgail.settings import resolve
+from amgail.settings import READING, resolve
 from amgail.tasks import environments
 from amgail.tasks.arguments import EnvKwargs, kwargs_text
 from amgail.tasks.environments import EnvFactory
@@ -47,6 +48,10 @@ def train(
         factory = environments.checked_factory(env, env_kwargs)
     if not isinstance(demos, Demonstrations):
         settings["demos"] = _paths(demos)
+    elif given := [name for name in READING if settings.get(name)]:
+        raise InputError(f"{given[0]} says how to read a file. Pass it to load_demos, or pass train the file's path.")
+    for name in settings.keys() & {"observation_columns", "action_columns"}:
+        settings[name] = as_patterns(settings[name])
     return training.train(
         resolve(**settings),
         run_dir,

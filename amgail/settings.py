@@ -18,6 +18,8 @@ from mgail.setting import Checked, Kind, Setting, setting, settings_of
 
 Group = TypeVar("Group", bound=Checked)
 
+# The settings that say how to read the demonstrations.
+READING = ("observation_columns", "action_columns", "score_column", "filter_key")
 _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -28,8 +30,19 @@ class Task(Checked):
     env: str = setting("", "Gymnasium id, such as Hopper-v5 or module:Id.")
     env_kwargs: str = setting("{}", "A JSON object of arguments for gymnasium.make.")
     demos: tuple[str, ...] = setting((), "tier1, tier2, tier3, or files and folders, separated by commas.")
+    observation_columns: tuple[str, ...] = setting(
+        (), "Names or patterns, in order, of the observation's columns or keys."
+    )
+    action_columns: tuple[str, ...] = setting((), "Names or patterns, in order, of the action's columns or keys.")
+    score_column: str = setting("", "A column with one mark for each episode, where higher is better.")
+    filter_key: str = setting("", "The subset of a robomimic file's episodes to read, such as train.")
     algorithm: str = setting(table.DEFAULT, f"What learns: {', '.join(table.ALGORITHMS)}, or your own module:name.")
     recipe: str = setting("upstream", "The faithful algorithm, or the tuned one.", choices=table.RECIPES)
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """Keyword arguments for `demos.load`."""
+        return {name: getattr(self, name) for name in READING}
 
 
 @dataclass(frozen=True, kw_only=True)

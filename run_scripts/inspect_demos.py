@@ -13,7 +13,6 @@ from absl import flags
 
 from amgail import demos, settings
 from amgail.demos.inspection import summary, text
-from amgail.demos.request import CHOICES
 from amgail.outputs import new_output
 from amgail.run_scripts import common
 from mgail.errors import InputError
@@ -24,8 +23,8 @@ FLAGS = flags.FlagValues()
 flags.DEFINE_string("demos", None, settings.FIELDS["demos"].help, FLAGS, required=True)
 flags.DEFINE_string("env", None, "A Gymnasium id to check the demonstrations against. A tier needs one.", FLAGS)
 flags.DEFINE_string("env_kwargs", "{}", settings.FIELDS["env_kwargs"].help, FLAGS)
-for _name, _help in CHOICES.items():
-    flags.DEFINE_string(_name, None, _help, FLAGS)
+for _name in settings.READING:
+    flags.DEFINE_string(_name, None, settings.FIELDS[_name].help, FLAGS)
 flags.DEFINE_string("plot", None, "Also draw the episodes in this PNG file.", FLAGS)
 flags.DEFINE_bool("overwrite", False, "Let --plot replace an earlier picture.", FLAGS)
 flags.DEFINE_bool("json", False, "Print one JSON object.", FLAGS)
@@ -38,10 +37,7 @@ def main() -> None:
         demonstrations = demos.load(
             settings.from_text("demos", FLAGS.demos),
             FLAGS.env,
-            observation_columns=FLAGS.observation_columns,
-            action_columns=FLAGS.action_columns,
-            score_column=FLAGS.score_column,
-            filter_key=FLAGS.filter_key,
+            **{name: FLAGS[name].value for name in settings.READING},
             observation_space=env.gym.observation_space if env else None,
         )
         inspection = summary.inspect(demonstrations, env)

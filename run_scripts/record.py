@@ -22,6 +22,8 @@ FLAGS = flags.FlagValues()
 flags.DEFINE_string("policy", None, policy_flags.ACTOR_HELP, FLAGS)
 flags.DEFINE_multi_string("demos", None, f"Convert these instead: {settings.FIELDS['demos'].help}", FLAGS)
 flags.DEFINE_string("out", None, "The npz file to write.", FLAGS, required=True)
+for _name in settings.READING:
+    flags.DEFINE_string(_name, None, settings.FIELDS[_name].help, FLAGS)
 policy_flags.define_playing(FLAGS)
 
 
@@ -40,6 +42,8 @@ def main() -> None:
 def _play() -> "Demonstrations":
     from amgail.policies.recording import record
 
+    if given := [name for name in settings.READING if FLAGS[name].present]:
+        raise InputError(f"--{given[0]} goes with --demos; --policy reads no file of demonstrations.")
     return record(**policy_flags.playing(FLAGS))
 
 
@@ -49,7 +53,9 @@ def _convert() -> "Demonstrations":
     for name in ("episodes", "seed", "code", "env_kwargs"):
         if FLAGS[name].present:
             raise InputError(f"--{name} goes with --policy; --demos converts every episode as it is.")
-    return demos.load([source for text in FLAGS.demos for source in settings.from_text("demos", text)], FLAGS.env)
+    sources = [source for text in FLAGS.demos for source in settings.from_text("demos", text)]
+    demonstrations = demos.load(sources, FLAGS.env, **{name: FLAGS[name].value for name in settings.READING})
+    return demonstrations.meant_for(FLAGS.env) if FLAGS.env else demonstrations
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from amgail.demos.tables.arrays import table_of_mapping
 from mgail.config import MAX_ROWS
 from mgail.episode import End, Episode
 from mgail.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 UNNAMED = "The demonstrations"
 _MOST_CHOICES = 100
@@ -161,6 +164,16 @@ class Demonstrations:
                 name,
                 Contents(episodes, self.observation_names, self.action_names, self._discrete_actions, provenance),
             )
+
+    def meant_for(self, env_id: str) -> "Demonstrations":
+        """Returns the same episodes without any record of another task, for which `env_id` would refuse them."""
+        parts = []
+        for name, contents in self.by_source():
+            foreign = contents.provenance is not None and not contents.provenance.is_of(env_id)
+            if foreign:
+                logger.warning("%s was recorded in another task than %s. The copy does not say so.", name, env_id)
+            parts.append((name, dataclasses.replace(contents, provenance=None) if foreign else contents))
+        return Demonstrations.of_sources(parts)
 
     def origin(self, index: int) -> str:
         """Names an episode by its source and its place there."""

@@ -10,7 +10,7 @@ from amgail.demos import identifying, reading
 from amgail.demos.contents import Contents
 from amgail.demos.demonstrations import Demonstrations
 from amgail.demos.keys import keys_of
-from amgail.demos.request import CHOICES, Patterns, Request, as_patterns, listing, log_notes
+from amgail.demos.request import Patterns, Request, as_patterns, listing, log_notes
 from amgail.demos.spaces import in_key_order
 from amgail.demos.tiers import TIERS, cache
 from mgail.errors import InputError
@@ -37,21 +37,31 @@ def load(
         action_columns: The same for an action.
         score_column: A column with one mark for each episode, where higher is better.
         filter_key: The subset of a robomimic file to read.
-        observation_space: The environment's. If it is a Dict, columns named after its keys are found.
+        observation_space: In place of `env_id`'s. If it is a Dict, columns named after its keys are found.
     """
     listed = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     if not listed or "" in listed:
         raise InputError("A source of demonstrations is missing; expected a file, a folder, tier1, tier2 or tier3.")
+    if observation_space is None and env_id and any(source not in TIERS for source in listed):
+        observation_space = _space_of(env_id)
     patterns = as_patterns(observation_columns), as_patterns(action_columns)
     request = Request(*patterns, score_column or "", filter_key or "", observation_space)
     parts = _read_all(listed, env_id, request)
-    if idle := [name for name in CHOICES if getattr(request, name) and name not in request.honoured]:
+    if idle := request.unheeded():
         raise InputError(f"--{idle[0]} does not apply to {', '.join(name for name, _ in parts)}. Leave it out.")
     unrewarded = [name for name, contents in parts if contents.episodes[0].rewards is None]
     if 0 < len(unrewarded) < len(parts):
         logger.warning("There are no rewards in %s, unlike the other sources.", ", ".join(unrewarded))
     keys = keys_of(observation_space)
     return Demonstrations.of_sources([(name, in_key_order(name, contents, keys)) for name, contents in parts])
+
+
+def _space_of(env_id: str) -> Any:
+    # Imported late: reading a file needs no simulator.
+    from amgail.tasks.environments import make_gym
+
+    with make_gym(env_id) as gym:
+        return gym.observation_space
 
 
 def _read_all(sources: Sequence[Source], env_id: str | None, request: Request) -> list[tuple[str, Contents]]:

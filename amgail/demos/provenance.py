@@ -41,18 +41,21 @@ class Provenance:
         stored = json.loads(text)
         return cls(str(stored["env"]), dict(stored["env_kwargs"]), dict(stored["versions"]))
 
+    def is_of(self, env_id: str) -> bool:
+        """Whether that is the same task. A variant, such as AdroitHandDoorSparse or MyHopper, holds its task's name."""
+        ours, theirs = _task(self.env), _task(env_id)
+        return ours in theirs or theirs in ours
+
     def to_json(self) -> str:
         return json.dumps(asdict(self))
 
 
 def compare(source: str, recorded: Provenance, present: Provenance) -> None:
     """Refuses demonstrations of another task, and warns of another version or other arguments."""
-    ours, theirs = _task(present.env), _task(recorded.env)
-    # A variant, such as AdroitHandDoorSparse or MyHopper, holds the name of its task.
-    if ours not in theirs and theirs not in ours:
+    if not recorded.is_of(present.env):
         raise InputError(
-            f"{source} was recorded in {recorded.env}, not {present.env}. If it does suit {present.env}, relabel it "
-            "with `amgail record --demos=FILE --env=ID --out=NEW.npz`."
+            f"{source} was recorded in {recorded.env}, not {present.env}. If it does suit that task, make a copy "
+            "for it with `amgail record --demos=FILE --env=ID --out=NEW.npz`."
         )
     if recorded.env != present.env:
         differences = [f"{recorded.env}, not {present.env}"]

@@ -10,14 +10,6 @@ logger = logging.getLogger(__name__)
 # Names or patterns, as a list or separated by commas.
 Patterns: TypeAlias = str | Iterable[str] | None
 
-# What a user can choose, as the flags' help.
-CHOICES = {
-    "observation_columns": "Names or patterns, in order, of the columns or keys that hold the observation.",
-    "action_columns": "Names or patterns, in order, of the columns or keys that hold the action.",
-    "score_column": "A column with one mark for each episode, where higher is better.",
-    "filter_key": "The subset of a robomimic file's episodes to read, such as train.",
-}
-
 
 @dataclass
 class Request:
@@ -42,6 +34,11 @@ class Request:
 
     def warn(self, message: str) -> None:
         self.notes[message] = logging.WARNING
+
+    def unheeded(self) -> list[str]:
+        """Returns the choices that were made but that no reader has applied."""
+        choices = ("observation_columns", "action_columns", "score_column", "filter_key")
+        return [name for name in choices if getattr(self, name) and name not in self.honoured]
 
     def take_notes(self) -> dict[str, int]:
         notes, self.notes = self.notes, {}

@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from amgail.demos import Demonstrations
+from amgail.demos.provenance import Provenance
 from amgail.policies.actors import Actor, acting
 from amgail.policies.policy import action_bounds
 from amgail.tasks.arguments import EnvKwargs
@@ -27,10 +28,11 @@ def record(
     check_episodes(episodes)
     with acting(policy, env, env_kwargs, code, seed) as (environment, act):
         played = list(islice(play(environment, act), episodes))
+        provenance = Provenance.of(environment.gym)
     if not environment.continuous_actions:
         first, _ = action_bounds(environment.action_space)
         played = [dataclasses.replace(each, actions=first + each.actions.argmax(1, keepdims=True)) for each in played]
-    return Demonstrations(played)
+    return Demonstrations(played, discrete_actions=not environment.continuous_actions, provenances=[provenance])
 
 
 def check_episodes(episodes: int) -> None:

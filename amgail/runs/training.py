@@ -56,7 +56,8 @@ def train(
         if demonstrations is None:
             if not settings.demos:
                 raise InputError("Name the demonstrations: --demos=tier1, tier2, tier3 or a file.")
-            demonstrations = demos.load(settings.demos, settings.env)
+            space = env.gym.observation_space
+            demonstrations = demos.load(settings.demos, settings.env, observation_space=space, **settings.reading)
         episodes, selected = prepare(settings, demonstrations, env)
         fingerprint = demonstrations.fingerprint()
 

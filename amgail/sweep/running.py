@@ -1,7 +1,6 @@
 """A sweep from start to end: skip what is finished, check the rest, run it, and note the failures."""
 
 import contextlib
-import functools
 import json
 import logging
 from collections.abc import Sequence
@@ -76,7 +75,7 @@ def sweep(
 
 def pending_jobs(runs: Sequence[Settings], sweep_dir: Path) -> tuple[list[Job], list[Path]]:
     """Returns the work left and the finished runs' folders. Refuses now what a run would refuse hours later."""
-    load = functools.cache(demos.load)
+    loaded: dict[tuple[object, ...], demos.Demonstrations] = {}
     jobs, finished, checked = [], [], set()
     for run_dir, settings in run_folders(map(flagfile.portable, runs), sweep_dir).items():
         if RunFolder(run_dir).read_json(RESULT):
@@ -85,12 +84,16 @@ def pending_jobs(runs: Sequence[Settings], sweep_dir: Path) -> tuple[list[Job], 
         flagfile.dumps(settings)
         if settings.algorithm.startswith("__main__:"):
             raise InputError(f"A sweep's workers cannot import {settings.algorithm}. Move it to a module of its own.")
-        inputs = settings.env, settings.env_kwargs, settings.demos, settings.algorithm, settings.recipe
+        source = settings.env, settings.env_kwargs, settings.demos, *settings.reading.values()
+        inputs = source, settings.algorithm, settings.recipe
         if inputs not in checked:
             with make_gym(settings.env, settings.env_kwargs) as gym:
-                prepare(settings, load(settings.demos, settings.env), Environment(gym, settings.seed))
+                if source not in loaded:
+                    options = {"observation_space": gym.observation_space, **settings.reading}
+                    loaded[source] = demos.load(settings.demos, settings.env, **options)
+                prepare(settings, loaded[source], Environment(gym, settings.seed))
             checked.add(inputs)
-        jobs.append(Job(settings, run_dir, load(settings.demos, settings.env)))
+        jobs.append(Job(settings, run_dir, loaded[source]))
     return jobs, finished
 
 

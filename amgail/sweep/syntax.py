@@ -19,8 +19,8 @@ def parse_values(name: str, text: str) -> list[Any]:
         # It may belong to a user's algorithm. `resolve` reads it, or refuses it.
         return [word.strip().removeprefix("[").removesuffix("]") for word in _split(text, ",")]
     kind = FIELDS[name].kind
-    if kind.length and "[" not in text:
-        return [from_text(name, text)]  # one pair, as `train` takes it
+    if (kind.length and "[" not in text) or (name.endswith("_columns") and not text.startswith("[")):
+        return [from_text(name, text)]  # one pair or one list of columns, as `train` takes it
     values: list[Any] = []
     for word in (piece.strip() for piece in _split(text, ",")):
         span = re.fullmatch(r"(\d+)\.\.(\d+)", word)

@@ -91,4 +91,4 @@ def test_a_sweep_finds_its_stored_runs_under_their_old_names():
 def test_settings_that_cloning_never_read_are_dropped():
     (stored,) = SWEEP.glob("*-v5_bc_*")
     assert "--prep_time=7" in (stored / "flags.cfg").read_text()
-    assert stored_settings(stored).keys() == resolve(algorithm="bc").in_use().keys()
+    assert stored_settings(stored).keys() <= resolve(algorithm="bc").in_use().keys()
