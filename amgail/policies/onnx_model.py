@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
+from amgail.policies import network
 from amgail.policies.observations import Part
-from amgail.policies.policy import LAYERS, Policy
+from amgail.policies.policy import Policy
+from mgail.types import Weights
 
 # onnx's defaults are newer than onnxruntime reads.
 OPSET, IR_VERSION = 17, 8
@@ -37,19 +39,20 @@ def write(policy: Policy, names: Sequence[str], path: Path) -> None:
     named = list(zip(names, policy.parts, strict=True))
     x = graph.add("Concat", *(_flatten(graph, name, part) for name, part in named), axis=1)
     x = graph.add("Div", graph.add("Sub", x, statistics.states_mean), statistics.states_std)
-    for layer in LAYERS:
-        x = graph.add("Gemm", x, policy.weights[layer]["weights"], policy.weights[layer]["biases"])
-        x = x if layer == LAYERS[-1] else graph.add("Relu", x)
+    x = graph.add("Reshape", _best_plan(graph, x, policy.weights), [0, policy.plan_steps, -1])
     if policy.continuous:
         x = graph.add("Add", graph.add("Mul", x, statistics.actions_std), statistics.actions_mean)
-        x = graph.add("Reshape", x, [-1, *policy.low.shape])
+        x = graph.add("Reshape", x, [-1, policy.plan_steps, *policy.low.shape])
         x = graph.add("Max", x, policy.low.astype(np.float32))
-        graph.add("Min", x, policy.high.astype(np.float32), output="action")
+        graph.add("Min", x, policy.high.astype(np.float32), output="plan")
     else:
-        graph.add("Add", graph.add("ArgMax", x, axis=1, keepdims=0), policy.low, output="action")
+        graph.add("Add", graph.add("ArgMax", x, axis=2, keepdims=0), policy.low, output="plan")
+    graph.add("Gather", "plan", 0, axis=1, output="action")
 
     inputs = [_batch(name, part.shape, whole=bool(part.choices)) for name, part in named]
     outputs = [_batch("action", policy.low.shape, whole=not policy.continuous)]
+    if policy.plan_steps > 1:
+        outputs.append(_batch("plan", (policy.plan_steps, *policy.low.shape), whole=not policy.continuous))
     model = helper.make_model(
         helper.make_graph(graph.nodes, "policy", inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", OPSET)],
@@ -57,6 +60,21 @@ def write(policy: Policy, names: Sequence[str], path: Path) -> None:
         producer_name="amgail",
     )
     path.write_bytes(model.SerializeToString())
+
+
+def _best_plan(graph: _Graph, state: str, weights: Weights) -> str:
+    def dense(x: str, layer: str) -> str:
+        return graph.add("Gemm", x, weights[layer]["weights"], weights[layer]["biases"])
+
+    *hidden_layers, last = network.dense_layers(weights)
+    hidden = state
+    for layer in hidden_layers:
+        hidden = graph.add("Relu", dense(hidden, layer))
+    plan = dense(hidden, last)
+    if network.CHOICE in weights:
+        plans = graph.add("Reshape", plan, [0, network.plan_count(weights), -1])
+        plan = graph.add("GatherND", plans, graph.add("ArgMax", dense(hidden, network.CHOICE), axis=1), batch_dims=1)
+    return graph.add("Add", plan, dense(state, network.SKIP)) if network.SKIP in weights else plan
 
 
 def _flatten(graph: _Graph, name: str, part: Part) -> str:

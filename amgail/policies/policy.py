@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from amgail.policies import observations
-from mgail import ops
+from amgail.policies import network, observations
 from mgail.common import Normalization
 from mgail.errors import InputError
 from mgail.files import atomic_write
@@ -21,9 +20,10 @@ from mgail.types import Array, Weights
 if TYPE_CHECKING:
     from mgail.environment import Environment
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BEST_FILE, LAST_FILE = "best_policy.npz", "last_policy.npz"
-LAYERS = ("dense0", "dense1", "dense2")
+# What a file of format 1 leaves unsaid.
+_FORMAT_1 = {"layers": ("dense0", "dense1", "dense2"), "plan_steps": 1}
 # What NumPy, zipfile and json raise on a file that is cut off, altered or of another kind.
 _DAMAGE = (KeyError, IndexError, TypeError, ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error)
 
@@ -33,11 +33,12 @@ class Policy:
     """Raw observation in, bounded action out, without noise.
 
     Attributes:
-        weights: The first layer reads the normalised state, then InfoGAIL's one-hot code if there is one.
+        weights: See `network`. The first layer reads the normalised state, then InfoGAIL's one-hot code if any.
         parts: The arrays of a raw observation, in the order of the flat state.
         low, high: The action's bounds, in its shape. For discrete actions, the first and last choice, as integers.
         env, env_kwargs: What it was trained on. `env` is empty if that was a factory.
         source: The file that it was loaded from, if any.
+        plan_steps: How many actions it plans from one observation, and then plays in turn.
     """
 
     weights: Weights
@@ -49,13 +50,17 @@ class Policy:
     env: str = ""
     env_kwargs: str = "{}"
     source: Path | None = None
+    plan_steps: int = 1
+    _planned: list[Any] = dataclasses.field(default_factory=list, init=False)
 
     @classmethod
-    def of(cls, weights: Weights, normalization: Normalization, env: "Environment") -> "Policy":
+    def of(cls, weights: Weights, normalization: Normalization, env: "Environment", plan_steps: int = 1) -> "Policy":
         """Copies a network's layers as they stand, for the spaces of `env`."""
-        copies = {name: {part: array.copy() for part, array in weights[name].items()} for name in LAYERS}
+        names = [*network.dense_layers(weights), *(name for name in (network.CHOICE, network.SKIP) if name in weights)]
+        copies = {name: {part: array.copy() for part, array in weights[name].items()} for name in names}
         parts = observations.parts_of(env.gym.observation_space)
-        return cls(copies, normalization, parts, *action_bounds(env.action_space), env.continuous_actions)
+        bounds = action_bounds(env.action_space)
+        return cls(copies, normalization, parts, *bounds, env.continuous_actions, plan_steps=plan_steps)
 
     @property
     def state_size(self) -> int:
@@ -71,13 +76,27 @@ class Policy:
         return self.act(observations.flatten(self.parts, observation))
 
     def act(self, state: Array) -> Any:
-        """Takes a raw state that is already flat, [S] or [B, S]."""
+        """Takes a raw state that is already flat, [S] or [B, S]. A batch gets the first action of each new plan."""
+        if state.ndim > 1:
+            return self.plan(state).take(0, axis=state.ndim - 1)
+        if not self._planned:
+            self._planned.extend(self.plan(state))
+        return self._planned.pop(0)
+
+    def reset(self) -> None:
+        """Call at each episode's start. It drops what is left of the last plan."""
+        self._planned.clear()
+
+    def plan(self, state: Array) -> Array:
+        """Returns the next `plan_steps` actions for a flat state, along an axis after any batch's."""
         self.require_plain()
-        output = ops.mlp(self.normalization.states(state), self.weights)
+        steps = (*state.shape[:-1], self.plan_steps)
+        output = network.best_plan(self.normalization.states(state), self.weights).reshape(*steps, -1)
         if not self.continuous:
-            return output.argmax(axis=-1) + self.low
-        action = self.normalization.raw_actions(output).reshape(state.shape[:-1] + self.low.shape)
-        return np.minimum(np.maximum(action, self.low), self.high)
+            choices: Array = output.argmax(axis=-1) + self.low
+            return choices
+        actions = self.normalization.raw_actions(output).reshape(steps + self.low.shape)
+        return np.asarray(np.minimum(np.maximum(actions, self.low), self.high))
 
     def require_plain(self) -> None:
         if self.n_codes:
@@ -102,6 +121,8 @@ class Policy:
         return {
             "format_version": np.array(FORMAT_VERSION),
             **{f"{name}/{part}": value for name, layer in self.weights.items() for part, value in layer.items()},
+            "layers": np.array(list(self.weights)),
+            "plan_steps": np.array(self.plan_steps),
             **vars(self.normalization),
             "observation": np.array(observations.to_json(self.parts)),
             **{name: np.array(getattr(self, name)) for name in ("low", "high", "continuous", "env", "env_kwargs")},
@@ -113,8 +134,10 @@ class Policy:
         try:
             version = int(arrays["format_version"])
             if version <= FORMAT_VERSION:
+                layout: Mapping[str, Any] = _FORMAT_1 if version == 1 else arrays
+                names = map(str, layout["layers"])
                 policy = cls(
-                    {name: {part: arrays[f"{name}/{part}"] for part in ("weights", "biases")} for name in LAYERS},
+                    {name: {part: arrays[f"{name}/{part}"] for part in ("weights", "biases")} for name in names},
                     Normalization(*(arrays[field.name] for field in dataclasses.fields(Normalization))),
                     observations.from_json(str(arrays["observation"])),
                     np.asarray(arrays["low"]),
@@ -123,6 +146,7 @@ class Policy:
                     str(arrays["env"]),
                     str(arrays["env_kwargs"]),
                     source,
+                    int(layout["plan_steps"]),
                 )
                 policy._check()
                 return policy
@@ -133,8 +157,11 @@ class Policy:
     def _check(self) -> None:
         states = sum(part.size for part in self.parts)
         actions = self.low.size if self.continuous else int(self.high - self.low) + 1
-        hidden = [len(self.weights[name]["biases"]) for name in LAYERS[:-1]]
-        layers = ops.mlp_shapes([states + max(self.n_codes, 0), *hidden, actions])
+        hidden = [len(self.weights[name]["biases"]) for name in network.dense_layers(self.weights)[:-1]]
+        plans, skip = network.plan_count(self.weights), network.SKIP in self.weights
+        layers = network.shapes(states + max(self.n_codes, 0), hidden, self.plan_steps * actions, plans, skip)
+        if layers.keys() != self.weights.keys() or self.plan_steps < 1:
+            raise ValueError("layers and plan_steps describe no policy")
         shapes = {f"{name}/{part}": shape for name, layer in layers.items() for part, shape in layer.items()}
         shapes |= {name: (states if name.startswith("states") else actions,) for name in vars(self.normalization)}
         arrays = self.arrays()

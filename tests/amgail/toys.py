@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from amgail.policies import network
 from amgail.policies.policy import Policy
 from amgail.tasks.environments import make_gym
 from mgail import ops
@@ -102,3 +103,16 @@ def samples(observations, count=50):
     singles = [space.sample() for _ in range(count)]
     utils = gymnasium.vector.utils
     return singles, utils.concatenate(space, singles, utils.create_empty_array(space, count))
+
+
+def planning(policy):
+    """The same spaces, with three hidden layers, a skip layer, and four plans of three steps."""
+    rng = np.random.default_rng(0)
+    shapes = network.shapes(policy.state_size, [16] * 3, 3 * len(policy.normalization.actions_mean), 4, skip=True)
+    weights = {
+        name: {
+            part: rng.normal(0, 0.3 * (part == "weights"), shape).astype(np.float32) for part, shape in layer.items()
+        }
+        for name, layer in shapes.items()
+    }
+    return dataclasses.replace(policy, weights=weights, plan_steps=3)

@@ -12,7 +12,8 @@ import pytest
 from amgail import InputError, export
 from amgail.policies.exporting import input_names
 from amgail.policies.observations import Part
-from tests.amgail.toys import TOY, samples, toy_kwargs, untrained
+from mgail.stack import tf
+from tests.amgail.toys import TOY, planning, samples, toy_kwargs, untrained
 
 CASES = [("vector", "vector"), ("dict", "matrix"), ("tuple", "choice"), ("image", "choice"), ("choice", "vector")]
 
@@ -59,6 +60,20 @@ def test_a_saved_model_gives_our_actions_in_a_new_process(tmp_path):
         found = np.load(tmp_path / f"{name}-out.npy")
         assert found.shape == (2, *actions.shape)
         np.testing.assert_allclose(found, [actions, actions], atol=1e-5)
+
+
+@pytest.mark.parametrize("actions", ["matrix", "choice"])
+def test_both_runtimes_give_our_plans(actions, tmp_path):
+    policy = planning(untrained(TOY, toy_kwargs("vector", actions)))
+    batch = samples("vector")[1].astype(np.float32)
+    export(policy, tmp_path / "p.onnx")
+    export(policy, tmp_path / "model")
+    onnx.checker.check_model(tmp_path / "p.onnx", full_check=True)
+    served = tf.saved_model.load(str(tmp_path / "model")).signatures["serving_default"](observation=batch)
+    from_onnx = onnxruntime.InferenceSession(tmp_path / "p.onnx").run(["action", "plan"], {"observation": batch})
+    for action, plan in from_onnx, (served["action"], served["plan"]):
+        np.testing.assert_allclose(action, policy(batch), atol=1e-5)
+        np.testing.assert_allclose(plan, policy.plan(batch), atol=1e-5)
 
 
 def test_inputs_are_named_after_the_keys():

@@ -10,7 +10,7 @@ from gymnasium import spaces
 from amgail import InputError, Policy
 from amgail.policies import observations
 from amgail.policies.policy import BEST_FILE
-from tests.amgail.toys import ACTIONS, OBSERVATIONS, TOY, samples, toy_kwargs, untrained
+from tests.amgail.toys import ACTIONS, OBSERVATIONS, TOY, planning, samples, toy_kwargs, untrained
 
 KINDS = ["vector", "image", "choice", "tuple", "dict"]
 
@@ -97,6 +97,35 @@ def test_a_code_acts_as_its_one_hot_input(tmp_path):
         policy.with_code(0).with_code(0)
 
 
+def test_a_plan_is_the_best_scored_one_plus_the_skip_layer(tmp_path):
+    planning(untrained(TOY, toy_kwargs("vector", "vector"))).save(tmp_path / "p.npz")
+    policy = Policy.load(tmp_path / "p.npz")
+    _, batch = samples("vector")
+    states = hidden = normalised(policy, batch)
+
+    def layer(name, inputs):
+        return inputs @ policy.weights[name]["weights"].astype(float) + policy.weights[name]["biases"]
+
+    for name in ("dense0", "dense1", "dense2"):
+        hidden = layer(name, hidden).clip(min=0)
+    chosen = layer("choice", hidden).argmax(axis=1)
+    assert len(set(chosen)) > 1
+    plans = layer("dense3", hidden).reshape(len(batch), 4, -1)[np.arange(len(batch)), chosen] + layer("skip", states)
+    expected = policy.normalization.raw_actions(plans.reshape(len(batch), 3, -1)).clip(policy.low, policy.high)
+    np.testing.assert_allclose(policy.plan(batch), expected, atol=1e-4)
+
+
+def test_a_plan_is_played_out_unless_reset_and_a_batch_leaves_it_alone():
+    policy = planning(untrained(TOY, toy_kwargs("vector", "vector")))
+    singles, batch = samples("vector")
+    plans, played = policy.plan(batch), []
+    for each in singles[:4]:
+        played.append(policy(each))
+        np.testing.assert_allclose(policy(batch), plans[:, 0], atol=1e-5)
+    policy.reset()
+    np.testing.assert_allclose([*played, policy(singles[4])], [*plans[0], plans[3, 0], plans[4, 0]], atol=1e-5)
+
+
 def test_arrays_and_pickling_keep_everything():
     policy = untrained(TOY, toy_kwargs("dict", "choice"))
     for copy in (Policy.from_arrays(policy.arrays()), pickle.loads(pickle.dumps(policy))):
@@ -106,7 +135,9 @@ def test_arrays_and_pickling_keep_everything():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": 2}, "format version 2"),
+        ({"format_version": 3}, "format version 3"),
+        ({"plan_steps": 2}, "dense2/weights"),
+        ({"layers": ["dense0", "dense2"]}, "damaged"),
         ({"dense1/weights": np.zeros((16, 3), np.float32)}, r"dense1/weights .* \(16, 16\)"),
         ({"dense2/biases": np.float32([0, np.nan])}, "dense2/biases should be finite"),
         ({"states_std": np.zeros(3, np.float32)}, "states_std"),
