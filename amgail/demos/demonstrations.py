@@ -166,12 +166,12 @@ class Demonstrations:
             )
 
     def meant_for(self, env_id: str) -> "Demonstrations":
-        """Returns the same episodes without any record of another task, for which `env_id` would refuse them."""
+        """Returns the same episodes without any record of another environment, for which `env_id` might refuse them."""
         parts = []
         for name, contents in self.by_source():
-            foreign = contents.provenance is not None and not contents.provenance.is_of(env_id)
+            foreign = contents.provenance is not None and contents.provenance.env != env_id.rpartition(":")[2]
             if foreign:
-                logger.warning("%s was recorded in another task than %s. The copy does not say so.", name, env_id)
+                logger.warning("%s was recorded elsewhere than in %s. The copy does not say so.", name, env_id)
             parts.append((name, dataclasses.replace(contents, provenance=None) if foreign else contents))
         return Demonstrations.of_sources(parts)
 

@@ -8,7 +8,7 @@ import numpy as np
 from amgail.demos.demonstrations import Demonstrations
 from amgail.demos.keys import keys_of
 from amgail.demos.poses import layout_of, poses_for
-from amgail.demos.provenance import Provenance, compare
+from amgail.demos.provenance import compare
 from amgail.demos.spaces import SpaceCheck, in_key_order
 from amgail.demos.time_limits import settle
 from mgail.episode import Episode
@@ -31,10 +31,9 @@ def fit(
     """
     keys = keys_of(env.gym.observation_space)
     ordered = [(name, in_key_order(name, contents, keys)) for name, contents in demonstrations.by_source()]
-    present = Provenance.of(env.gym)
     for name, contents in ordered:
-        if contents.provenance and present:
-            compare(name, contents.provenance, present)
+        if contents.provenance:
+            compare(name, contents.provenance, env.gym)
     _check_sizes(Demonstrations.of_sources(ordered), env)
     check = SpaceCheck(env.gym, may_reset)
     layout = layout_of(env)

@@ -18,11 +18,12 @@ _IDLE_ARGUMENTS = ("render_mode", "width", "height", "camera_id", "camera_name",
 
 @dataclass(frozen=True)
 class Provenance:
-    """An environment's id, all its arguments including `max_episode_steps`, and its libraries' versions."""
+    """An environment's id, all its arguments including `max_episode_steps`, its libraries' versions and its class."""
 
     env: str
     env_kwargs: dict[str, Any] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
+    entry_point: str = ""
 
     @classmethod
     def of(cls, gym: Any) -> "Provenance | None":
@@ -34,25 +35,24 @@ class Provenance:
         plain = json.dumps(arguments, default=lambda value: getattr(value, "tolist", lambda: type(value).__name__)())
         package = type(gym.unwrapped).__module__.partition(".")[0]
         versions = {name: found for name in ("amgail", *_SIMULATORS, package) if (found := _version(name))}
-        return cls(gym.spec.id, json.loads(plain), versions)
+        return cls(gym.spec.id, json.loads(plain), versions, _entry_point(type(gym.unwrapped)))
 
     @classmethod
     def from_json(cls, text: str) -> "Provenance":
         stored = json.loads(text)
-        return cls(str(stored["env"]), dict(stored["env_kwargs"]), dict(stored["versions"]))
-
-    def is_of(self, env_id: str) -> bool:
-        """Whether that is the same task. A variant, such as AdroitHandDoorSparse or MyHopper, holds its task's name."""
-        ours, theirs = _task(self.env), _task(env_id)
-        return ours in theirs or theirs in ours
+        return cls(
+            str(stored["env"]), dict(stored["env_kwargs"]), dict(stored["versions"]), str(stored.get("entry_point", ""))
+        )
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
 
 
-def compare(source: str, recorded: Provenance, present: Provenance) -> None:
+def compare(source: str, recorded: Provenance, gym: Any) -> None:
     """Refuses demonstrations of another task, and warns of another version or other arguments."""
-    if not recorded.is_of(present.env):
+    if (present := Provenance.of(gym)) is None:
+        return
+    if not _is_variant(recorded, present, type(gym.unwrapped)):
         raise InputError(
             f"{source} was recorded in {recorded.env}, not {present.env}. If it does suit that task, make a copy "
             "for it with `amgail record --demos=FILE --env=ID --out=NEW.npz`."
@@ -72,6 +72,20 @@ def compare(source: str, recorded: Provenance, present: Provenance) -> None:
     ]
     if differences:
         logger.warning("%s was recorded with %s. The task may behave differently.", source, "; ".join(differences))
+
+
+def _is_variant(recorded: Provenance, present: Provenance, simulator: type) -> bool:
+    """A variant of a task builds on its class, or holds its name, as MyHopper does."""
+    ours, theirs = _task(present.env), _task(recorded.env)
+    if ours == theirs or recorded.entry_point in map(_entry_point, simulator.__mro__):
+        return True
+    # Among Gymnasium's own tasks, HumanoidStandup is no kind of Humanoid.
+    built_in = all(each.entry_point.startswith("gymnasium.") for each in (recorded, present))
+    return not built_in and (ours in theirs or theirs in ours)
+
+
+def _entry_point(simulator: type) -> str:
+    return f"{simulator.__module__}:{simulator.__qualname__}"
 
 
 def _task(env_id: str) -> str:

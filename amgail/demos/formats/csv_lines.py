@@ -77,7 +77,7 @@ class PlainLines:
                 hint = "a list needs quotes around it"
             raise InputError(f"line {number} has {len(row)} cell(s); expected the header's {self._named} ({hint})")
         if self._lists is None:
-            self._lists = [place for place in self._numeric if _LIST.match(row[place])]
+            self._lists = [place for place in sorted(self._numeric) if _LIST.match(row[place])]
             for place in self._lists:
                 self.widths[place] = max(1, len(_items(row[place])))
         if len(self._marks) < 2:

@@ -88,7 +88,8 @@ def _provenance(metadata: dict[str, Any]) -> Provenance | None:
     spec = json.loads(metadata["env_spec"])
     arguments = {**(spec.get("kwargs") or {}), "max_episode_steps": spec.get("max_episode_steps")}
     pinned = (re.fullmatch(r"([\w.-]+)\s*==\s*(\S+)", each) for each in metadata.get("requirements") or ())
-    return Provenance(spec["id"], arguments, {match[1].replace("-", "_"): match[2] for match in pinned if match})
+    versions = {match[1].replace("-", "_"): match[2] for match in pinned if match}
+    return Provenance(spec["id"], arguments, versions, str(spec.get("entry_point") or ""))
 
 
 def _flatten(space: spaces.Space[Any], rows: Any) -> Array:

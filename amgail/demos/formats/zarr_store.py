@@ -1,6 +1,5 @@
 """Diffusion Policy's replay buffer: a zarr folder or zip with flat arrays in `data`, and `meta/episode_ends`."""
 
-import json
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from mgail.errors import InputError
 
 def read(path: Path, request: Request) -> Table:
     with closing(LocalStore(path, read_only=True) if path.is_dir() else ZipStore(path, mode="r")) as store:
+        # From 3.1, zarr refuses an array whose codec is Python's pickle.
         members = zarr.open_group(store, mode="r").members(max_depth=None)
         arrays = {
             name.removeprefix("data/").removeprefix("meta/"): member
@@ -27,10 +27,6 @@ def read(path: Path, request: Request) -> Table:
 
 
 def _values(name: str, array: Any, request: Request) -> Any:
-    # One of numcodecs' codecs is Python's pickle.
-    layout = array.metadata.to_dict()
-    if "pickle" in json.dumps([layout.get(key) for key in ("filters", "compressor", "codecs")], default=repr).lower():
-        raise InputError(f"its {name} are stored with the pickle codec, which could run code; expected plain numbers")
     # zarr reads an absent chunk as zeros, and may leave out a chunk of zeros when it writes.
     if absent := array.nchunks - array.nchunks_initialized:
         if name in ("state", "obs", "episode_ends"):

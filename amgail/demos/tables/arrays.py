@@ -8,7 +8,7 @@ import numpy as np
 
 from amgail.demos.limits import check_size
 from amgail.demos.request import Request
-from amgail.demos.tables.names import FLAGS, VECTORS, Role
+from amgail.demos.tables.names import FLAGS, VECTORS, Role, meaning
 from amgail.demos.tables.plan import Plan, make_plan
 from amgail.demos.tables.table import Ids, Table, gather
 from mgail.episode import End
@@ -49,6 +49,9 @@ def shape_of(values: Any) -> tuple[int, ...]:
 
 
 def _is_image(name: str, shape: tuple[int, ...]) -> bool:
+    # An array that is called the observation is one, whatever it shows.
+    if meaning(name):
+        return False
     if len(shape) > 3 and (shape[-1] in _CHANNELS or shape[-3] in _CHANNELS):
         return sorted(shape[-3:])[1] >= _SMALLEST_IMAGE
     return len(shape) >= 3 and any(word in name.lower() for word in ("image", "img", "rgb", "depth", "pixel"))

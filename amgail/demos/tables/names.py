@@ -44,7 +44,7 @@ _SPELLINGS = {
     Role.REWARDS: ("reward", "rew|rwd|stepreward"),
     Role.TERMINALS: ("(is)?(term|terminal|terminate|terminated|termination)",),
     Role.TIMEOUTS: ("(is)?(timeout|timedout|trunc|truncate|truncated|truncation|timelimittruncated)",),
-    Role.DONES: ("(is|episode)?done(float)?|islast|isend|ended|endofepisode",),
+    Role.DONES: ("(is|episode)?done(s?float)?|islast|isend|ended|endofepisode",),
     Role.MASKS: ("notdone|masks",),
     Role.EPISODE_TERMINALS: ("episodeterminal",),
     Role.STARTS: ("episodestart|isfirst|isinit|newepisode",),

@@ -54,7 +54,15 @@ def make_plan(
     names: Sequence[str], request: Request, images: Collection[str] = (), observed: Sequence[str] = ()
 ) -> Plan:
     """`observed` is the observation that a format itself prescribes, if it does."""
-    names = [name for name in names if name not in images]
+    try:
+        return _plan([name for name in names if name not in images], request, observed)._replace(images=list(images))
+    except InputError as error:
+        if images:
+            raise InputError(f"{error}. Its images, {listing(images)}, cannot be used") from error
+        raise
+
+
+def _plan(names: Sequence[str], request: Request, observed: Sequence[str]) -> Plan:
     chosen = {
         Role.ACTIONS: select(names, request.action_columns, "--action_columns"),
         Role.OBSERVATIONS: select(names, request.observation_columns, "--observation_columns"),
@@ -87,28 +95,36 @@ def make_plan(
     used = {column.name for each in columns.values() for column in each}
     if twice := [name for name, count in Counter(names).items() if count > 1 and name in used]:
         raise InputError(f"it has more than one column {twice[0]}; expected each name once")
-    return Plan(columns, [name for name in names if name and name not in used], list(images))
+    return Plan(columns, [name for name in names if name and name not in used], [])
 
 
 def select(names: Sequence[str], patterns: Sequence[str], flag: str) -> list[Column]:
     selected: list[Column] = []
     for pattern in patterns:
-        found = [Column(name) for name in _matching(names, pattern)]
-        if not found and (sliced := _SLICE.fullmatch(pattern)):
-            name, first, colon, last = sliced.groups()
-            start = int(first or 0)
-            part = slice(start, int(last) if last else None) if colon else slice(start, start + 1)
-            found = [Column(each, part) for each in _matching(names, name)]
+        found = [] if pattern in names else _parts(names, pattern)
+        found = found or [Column(name) for name in _matching(names, pattern)]
         if not found:
             raise InputError(f"{flag} names {pattern}, which it lacks; its columns are {listing(filter(None, names))}")
         selected += [column for column in found if column not in selected]
     return selected
 
 
+def _parts(names: Sequence[str], pattern: str) -> list[Column]:
+    """Reads `state[3]` and `state[:7]`."""
+    if not (sliced := _SLICE.fullmatch(pattern)):
+        return []
+    name, first, colon, last = sliced.groups()
+    start = int(first or 0)
+    part = slice(start, int(last) if last else None) if colon else slice(start, start + 1)
+    return [Column(each, part) for each in _matching(names, name)]
+
+
 def _matching(names: Sequence[str], pattern: str) -> list[str]:
     """Finds a name as it is written, or else in any spelling, or else without its group, as in `obs/name`."""
     if pattern in names:
         return [pattern]
+    # `pos*` must not take in `pos_next`, which gives the future away.
+    names = [name for name in names if "next" in pattern.lower() or "next" not in words(name).split()]
     for shorten in (str, lambda name: name.rpartition("/")[2]):
         if "*" in pattern or "?" in pattern:
             # Brackets belong to names here.

@@ -1,9 +1,11 @@
 """Three small episodes, in the shapes that the formats need."""
 
+import gymnasium
 import numpy as np
 import pytest
 
 from amgail.demos import load
+from mgail.environment import Environment
 from mgail.episode import End, Episode
 from mgail.errors import InputError
 
@@ -51,3 +53,42 @@ def refusal(path, **options):
     assert message.startswith(f"{path}: ")
     assert "\n" not in message
     return message
+
+
+def walk(lengths, seed=0):
+    """Flat arrays of episodes that move smoothly from scattered starts, with a reward of 1 for each step."""
+    rng = np.random.default_rng(seed)
+    paths = [rng.uniform(-5, 5, 3) + rng.uniform(-0.05, 0.1, (steps + 1, 3)).cumsum(axis=0) for steps in lengths]
+    return {
+        "observations": np.vstack([each[:-1] for each in paths]),
+        "next_observations": np.vstack([each[1:] for each in paths]),
+        "actions": rng.uniform(-1, 1, (sum(lengths), 1)),
+        "rewards": np.ones(sum(lengths)),
+    }
+
+
+def raised(steps, *rows):
+    return np.isin(np.arange(steps), rows)
+
+
+def without(arrays, *names):
+    return {name: values for name, values in arrays.items() if name not in names}
+
+
+def outline(found):
+    """Each episode's length, and then F for a termination, T for a time-out or C for a cut."""
+    return " ".join(f"{each.length}{each.end.name[0]}" for each in found)
+
+
+def environment(observation_space=None, first=None, time_limit=20):
+    """Observes three unbounded values, unless given a space and the observation that its reset returns."""
+
+    class Still(gymnasium.Env):
+        action_space = gymnasium.spaces.Box(-1, 1, (1,))
+
+        def reset(self, seed=None, options=None):
+            return first, {}
+
+    gym = Still()
+    gym.observation_space = observation_space or gymnasium.spaces.Box(-np.inf, np.inf, (3,))
+    return Environment(gymnasium.wrappers.TimeLimit(gym, time_limit), seed=0)

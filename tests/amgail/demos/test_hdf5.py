@@ -1,10 +1,13 @@
+import subprocess
+import sys
+
 import h5py
 import numpy as np
 import pytest
 
 from amgail.demos import load
 from mgail.episode import End
-from tests.amgail.demos.examples import assert_same, episodes, flat, refusal
+from tests.amgail.demos.examples import assert_same, episodes, flat, outline, refusal
 
 ENDS = (End.FALL, End.TIME_LIMIT, End.FALL)
 
@@ -51,3 +54,28 @@ def test_a_declared_size_is_refused(write):
     with h5py.File(path, "a") as file:
         file.create_dataset("observations", (10**10, 17), "f4", chunks=True)
     assert "declares 10,000,000,000 rows of observations" in refusal(path)
+
+
+def test_d3rlpy_2s_cut_off_tail_is_partial(write):
+    arrays = {"num_episodes": 3}
+    for index, (steps, terminated) in enumerate([(6, False), (2, True), (4, False)]):
+        arrays |= {f"{name}_{index}": np.ones((steps, 1)) for name in ("observations", "actions", "rewards")}
+        arrays[f"terminated_{index}"] = terminated
+    assert outline(load(write(arrays)).episodes) == "6T 2F 4C"
+
+
+def test_a_file_that_this_process_has_open_is_read(write):
+    path = write(flat())
+    with h5py.File(path, "r"):
+        assert len(load(path).episodes) == 3
+
+
+@pytest.mark.parametrize("library_version", ["earliest", "latest"])
+def test_a_file_that_another_program_is_writing_is_not_called_damaged(tmp_path, library_version):
+    program = f"import h5py; f = h5py.File('open.h5', 'w', libver='{library_version}'); f['actions'] = [1]; input('.')"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path, **pipes) as writer:
+        writer.stdout.read(1)
+        message = refusal(tmp_path / "open.h5")
+        writer.communicate(b"\n")
+    assert "another program has it open for writing" in message

@@ -1,6 +1,7 @@
 import json
 import warnings
 
+import gymnasium
 import h5py
 import minari
 import numpy as np
@@ -8,9 +9,11 @@ import pytest
 from gymnasium import spaces
 from minari.data_collector import EpisodeBuffer
 
-from amgail.demos import load
+from amgail.demos import fit, load
+from mgail.environment import Environment
 from mgail.episode import End
-from tests.amgail.demos.examples import assert_same, episodes, refusal
+from mgail.errors import InputError
+from tests.amgail.demos.examples import assert_same, episodes, outline, refusal
 
 ENDS = (End.FALL, End.TIME_LIMIT, End.CUT)
 ID = "tests/small-v0"
@@ -21,7 +24,7 @@ BOX = spaces.Box(-9, 9, (4,))
 def create(tmp_path, monkeypatch):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
 
-    def create(data_format="hdf5", space=BOX, observe=lambda rows: rows):
+    def create(data_format="hdf5", space=BOX, observe=lambda rows: rows, ends=ENDS):
         buffers = [
             EpisodeBuffer(
                 observations=observe(each.observations),
@@ -30,7 +33,7 @@ def create(tmp_path, monkeypatch):
                 terminations=[False] * (each.length - 1) + [each.end == End.FALL],
                 truncations=[False] * (each.length - 1) + [each.end == End.TIME_LIMIT],
             )
-            for each in episodes(ENDS)
+            for each in episodes(ends)
         ]
         with warnings.catch_warnings(action="ignore"):  # about the author and other details that we leave out
             minari.create_dataset_from_buffers(
@@ -87,3 +90,17 @@ def test_a_pointer_inside_the_folder_is_named(create):
     folder = create()
     (folder / "data" / "main_data.hdf5").write_text("version https://git-lfs.github.com/spec/v1\n")
     assert "main_data.hdf5 is a Git LFS pointer" in refusal(folder)
+
+
+def test_the_spec_gives_the_environment_and_shows_a_tail_that_was_flagged_as_truncated(create):
+    folder = create(ends=(End.FALL, End.FALL, End.TIME_LIMIT))
+    edit_metadata(folder, lambda metadata: metadata.update(env_spec=gymnasium.spec("Pendulum-v1").to_json()))
+    found = load(folder)
+    assert outline(found.episodes) == "4F 6F 3C"
+    with pytest.raises(InputError, match="recorded in Pendulum-v1, not InvertedPendulum-v5"):
+        fit(found, Environment(gymnasium.make("InvertedPendulum-v5"), 0), False)
+
+
+def test_keys_can_be_chosen(create):
+    folder = create(space=spaces.Dict(a=BOX, b=BOX), observe=lambda rows: {"a": -rows, "b": rows})
+    assert_same(load(folder, observation_columns="b").episodes, episodes(ENDS))

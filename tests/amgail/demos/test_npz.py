@@ -65,3 +65,14 @@ def test_a_declared_size_is_refused_from_the_header(path, shape):
     with ZipFile(path, "a") as archive, archive.open("observations.npy", "w") as file:
         np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": shape})
     assert "observations; the limit is" in refusal(path)
+
+
+def test_imitations_fragments_are_partial(path):
+    arrays = imitation_arrays() | {"terminal": [False, True, False]}
+    arrays["obs"][5] = arrays["obs"][4]
+    np.savez(path, **arrays)
+    assert [(each.end.name, each.from_reset) for each in load(path).episodes] == [
+        ("CUT", True),
+        ("FALL", False),
+        ("CUT", True),
+    ]
