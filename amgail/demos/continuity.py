@@ -12,6 +12,9 @@ _ABSOLUTE_ROUNDING = 1e-6
 # Differences below this share of a column's deviation are too small to be resets.
 _NOISE_SHARE = 0.02
 _ORDINARY_PERCENTILE = 99
+_SUDDEN = 3
+# In mean steps. Setting off from rest is not sudden until it is larger than this.
+_STILL = 0.5
 
 
 def sample(rows: Array) -> Array:
@@ -59,6 +62,13 @@ class Pace:
             return np.ones(len(changes), bool)
         return self._sizes(np.abs(changes)) > times * self._ordinary
 
+    def sudden(self, recent: Array) -> Array:
+        """Given changes [M, K, S] over K steps in a row, returns whether the last is a jump or dwarfs the others."""
+        sizes = self._sizes(np.abs(recent))
+        return np.asarray(
+            self.jumps(recent[:, -1]) | (sizes[:, -1] > _SUDDEN * sizes[:, :-1].max(axis=1, initial=_STILL))
+        )
+
     def _sizes(self, changes: Array) -> Array:
-        sizes: Array = (changes / self._scale).max(axis=1)
+        sizes: Array = (changes / self._scale).max(axis=-1)
         return sizes

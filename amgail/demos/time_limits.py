@@ -11,6 +11,7 @@ from mgail.episode import End, Episode
 from mgail.types import Array
 
 _STEPS_TO_MEASURE = 20_000
+_RECENT_STEPS = 6
 _NEARLY_ALL = 0.9
 # A step this many times larger than nearly every other must be a reset.
 _UNMISTAKABLE = 3
@@ -93,21 +94,23 @@ def _steps_within(episodes: Sequence[Episode], time_limit: int) -> Array:
 
 def _divide(episodes: Sequence[Episode], time_limit: int) -> list[Episode]:
     """Cuts rows that run past the limit, if the observations show a reset there or cannot show one."""
-    long = [each for each in episodes if len(each.actions) > time_limit and each.lost_reward is None]
+    long = [each for each in episodes if _overruns(each, time_limit)]
     if not long:
         return list(episodes)
     steps = _steps_within(episodes, time_limit)
     pace = continuity.Pace(steps)
-    across = [
-        each.observations[time_limit : len(each.actions) : time_limit]
-        - each.observations[time_limit - 1 : len(each.actions) - 1 : time_limit]
-        for each in long
-    ]
-    seen = pace.jumps(np.concatenate(across)).mean() >= 0.5
+    # The rows that lead up to each multiple of the limit, and the row there.
+    window = np.arange(-min(_RECENT_STEPS, time_limit), 1)
+    around = [each.observations[np.arange(time_limit, each.length, time_limit)[:, None] + window] for each in long]
+    seen = pace.sudden(np.diff(np.concatenate(around), axis=1)).mean() >= 0.5
     exact = all(each.end == End.CUT and each.length % time_limit == 0 for each in long)
     if not (seen or (exact and not pace.jumps(steps, _UNMISTAKABLE).any())):
         return list(episodes)
-    return [part for each in episodes for part in (_parts(each, time_limit) if each in long else [each])]
+    return [part for each in episodes for part in (_parts(each, time_limit) if _overruns(each, time_limit) else [each])]
+
+
+def _overruns(episode: Episode, time_limit: int) -> bool:
+    return episode.length > time_limit and episode.lost_reward is None
 
 
 def _parts(episode: Episode, time_limit: int) -> Iterator[Episode]:

@@ -21,7 +21,10 @@ def read(path: Path, request: Request) -> Table | Contents:
     if isinstance(content, UpstreamBuffer):
         return Contents(upstream.read(vars(content)))
     if isinstance(content, dict):
-        return table_of_mapping(_flatten(content), request)
+        arrays = _flatten(content)
+        if not _is_ragged(arrays):
+            return table_of_mapping(arrays, request)
+        content = [dict(zip(arrays, each, strict=True)) for each in zip(*arrays.values(), strict=True)]
     if isinstance(content, list | tuple) and all(isinstance(each, dict) for each in content):
         return _by_episode(content, request) if content else Contents([])
     raise InputError("it holds no demonstrations; expected a dict of arrays, a list of such dicts or upstream's buffer")
@@ -34,6 +37,15 @@ def _flatten(arrays: dict[Any, Any], prefix: str = "") -> dict[str, Any]:
         values = arrays[name]
         flat |= _flatten(values, f"{prefix}{name}/") if isinstance(values, dict) else {f"{prefix}{name}": values}
     return flat
+
+
+def _is_ragged(arrays: dict[str, Any]) -> bool:
+    """Whether each name has a list with an array for each episode, of differing lengths."""
+    if not all(isinstance(values, list) for values in arrays.values()):
+        return False
+    return any(
+        len({shape_of(each)[:1] for each in values}) > 1 for values in arrays.values() if len(shape_of(values)) > 2
+    )
 
 
 def _by_episode(episodes: Sequence[dict[Any, Any]], request: Request) -> Table:

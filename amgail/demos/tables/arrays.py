@@ -26,6 +26,12 @@ _SMOOTHER = 3
 def plan_for(shapes: Shapes, request: Request) -> Plan:
     """Plans for arrays of these shapes, and leaves out images."""
     plan = make_plan(list(shapes), request, [name for name, shape in shapes.items() if _is_image(name, shape)])
+    # A single number called `steps` or `env_id` describes the file, not its rows.
+    for role in plan.columns.keys() & {Role.EPISODE, Role.CLOCK}:
+        plan.ignored.extend(each.name for each in plan.columns[role] if not shapes[each.name])
+        plan.columns[role] = [each for each in plan.columns[role] if shapes[each.name]]
+        if not plan.columns[role]:
+            del plan.columns[role]
     for name in plan.names:
         check_size(name, shapes[name])
     plan.report(request)
@@ -52,6 +58,8 @@ def _is_image(name: str, shape: tuple[int, ...]) -> bool:
     # An array that is called the observation is one, whatever it shows.
     if meaning(name):
         return False
+    if "images/" in name:
+        return True
     if len(shape) > 3 and (shape[-1] in _CHANNELS or shape[-3] in _CHANNELS):
         return sorted(shape[-3:])[1] >= _SMALLEST_IMAGE
     return len(shape) >= 3 and any(word in name.lower() for word in ("image", "img", "rgb", "depth", "pixel"))

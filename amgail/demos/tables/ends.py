@@ -108,7 +108,17 @@ class Ends:
     def _drop_misplaced_timeouts(self) -> None:
         """Where next observations show resets at all, a time-out that no reset follows ends nothing."""
         rows = np.flatnonzero((self.kinds == End.TIME_LIMIT)[:-1] & ~self._last[:-1])
-        if self.breaks.any() and len(misplaced := rows[~self._resets_after(rows)]):
+        if not (len(rows) and self.breaks.any()):
+            return
+        # If no time-out shows a break, their next observations may be the resets themselves.
+        confirmed = self.breaks[rows] if self.breaks[rows].any() else self._resets_after(rows)
+        # An episode that ran to the limit may, by chance, have stopped where the next one starts.
+        stops = np.flatnonzero(np.append(self.kinds[:-1].astype(bool) | self.breaks[:-1] | self._last[:-1], True))
+        lengths = np.diff(stops, prepend=-1)
+        full = lengths[np.searchsorted(stops, rows)] == lengths.max()
+        if (full & confirmed).any() or full.all():
+            confirmed = confirmed | full
+        if len(misplaced := rows[~confirmed]):
             self.kinds[misplaced] = End.NONE
             self._request.tell(f"Its episodes go on after {len(misplaced):,} of its time-outs, which end nothing.")
 

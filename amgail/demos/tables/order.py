@@ -80,7 +80,12 @@ def _restarts(table: Table) -> Array:
     """Returns bool [N - 1]: whether the clock, within one id, goes back to where it starts."""
     clock = table.columns[Role.CLOCK]
     back = (np.diff(clock) < 0) & ~_id_changes(table)
-    restarts: Array = back & (clock[1:] < clock.min() + _NEAR_START * _tick(table))
+    at_start = clock[1:] < clock.min() + _NEAR_START * _tick(table)
+    # Episodes of one step repeat the start. A coarse clock would repeat other values too.
+    ties = np.diff(clock) == 0
+    if Role.EPISODE not in table.columns and (back & at_start).any() and not (ties & ~at_start).any():
+        back |= ties
+    restarts: Array = back & at_start
     return restarts
 
 

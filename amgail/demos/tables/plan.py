@@ -13,6 +13,7 @@ from amgail.demos.tables.names import FLAGS, VECTORS, Role, in_order, meaning, w
 from mgail.errors import InputError
 
 _SLICE = re.compile(r"(.+)\[(\d*)(:?)(\d*)\]")
+_BOUNDARY = re.compile("(is )?(resets?|ends?|finished|first|last|starts?|game over|time limit.*)")
 # Words in the name of a column that we do not read, and what it might then be.
 _HINTS = {
     "reward": (Role.REWARDS, "rew|reward|rewards|return|r$"),
@@ -95,7 +96,14 @@ def _plan(names: Sequence[str], request: Request, observed: Sequence[str]) -> Pl
     used = {column.name for each in columns.values() for column in each}
     if twice := [name for name, count in Counter(names).items() if count > 1 and name in used]:
         raise InputError(f"it has more than one column {twice[0]}; expected each name once")
-    return Plan(columns, [name for name in names if name and name not in used], [])
+    ignored = [name for name in names if name and name not in used]
+    unclear = [name for name in ignored if _BOUNDARY.fullmatch(words(name))]
+    if unclear and not columns.keys() & {Role.EPISODE, Role.STOPS, Role.LENGTHS, Role.STARTS, Role.DONES}:
+        raise InputError(
+            f"its column {unclear[0]} may mark where episodes start or end; "
+            "name it episode_starts or done, or remove it if it marks neither"
+        )
+    return Plan(columns, ignored, [])
 
 
 def select(names: Sequence[str], patterns: Sequence[str], flag: str) -> list[Column]:
@@ -145,8 +153,11 @@ def _observations(names: Sequence[str], request: Request, prescribed: Sequence[s
     if prescribed:
         return list(prescribed)
     known, grouped = _known(names, Role.OBSERVATIONS), _prefixed(names, vocabulary.OBSERVATION_PREFIXES)
-    # robomimic keeps the simulator's `states` beside its `obs/…`.
-    return grouped if not known or (grouped and words(known[0]).startswith("state")) else known
+    if len(known) == 1 and words(known[0]).startswith("state"):
+        # robomimic keeps the simulator's `states` beside its `obs/…`, and a rig's own log may note its mode so.
+        is_own_log = request.action_columns and not all(map(meaning, filter(None, names)))
+        return grouped or ([] if is_own_log else known)
+    return known or grouped
 
 
 def _prefixed(names: Sequence[str], prefixes: Sequence[str]) -> list[str]:

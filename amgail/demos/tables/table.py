@@ -19,7 +19,7 @@ from mgail.errors import InputError
 from mgail.types import Array
 
 _GROWTH = 1.1
-_TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+_TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0, "y": 1.0, "n": 0.0}
 _OUTCOMES = dict.fromkeys(("success", "succeeded", "ok", "pass"), 1.0) | dict.fromkeys(("fail", "failed", "failure"), 0)
 
 
@@ -73,16 +73,17 @@ def gather(plan: Plan, read: Callable[[str], Any]) -> Table:
     table = Table(found, names[Role.OBSERVATIONS], names[Role.ACTIONS])
     own = {role: [each.name for each in columns] for role, columns in plan.columns.items() if role not in VECTORS}
     for role in own.keys() & set(FLAGS):
-        found[role] = np.any([checked.flags(name, read(name), steps) for name in own[role]], axis=0)
+        found[role] = np.any([_flags(name, read(name), steps) for name in own[role]], axis=0)
     for name in own.get(Role.REWARDS, ()):
         found[Role.REWARDS] = checked.column(name, read(name), steps)
     for name in own.get(Role.CLOCK, ()):
         found[Role.CLOCK] = _clock(read(name), steps)
-    if Role.EPISODE in own:
-        found[Role.EPISODE] = _labels({name: np.asarray(read(name)) for name in own[Role.EPISODE]}, steps)
-    for role in (Role.STOPS, Role.LENGTHS):
-        for name in own.get(role, ()) if Role.EPISODE not in table.columns else ():
-            table = _with_index(table, role, name, np.asarray(read(name)).ravel())
+    ids = {name: np.asarray(read(name)) for name in own.get(Role.EPISODE, ())}
+    index = next((role for role in (Role.STOPS, Role.LENGTHS) if role in own), None)
+    if ids and (index is None or any(values.size == steps for values in ids.values())):
+        found[Role.EPISODE] = _labels(ids, steps)
+    elif index is not None:
+        table = _with_index(table, index, own[index][0], np.asarray(read(own[index][0])).ravel(), ids)
     for role in own.keys() & {Role.SUCCESS, Role.SCORE}:
         table.columns[role] = _marks(own[role][0], read(own[role][0]), table)
     return table
@@ -141,6 +142,12 @@ def _vectors(columns: Sequence[Column], read: Callable[[str], Any]) -> tuple[Arr
     return parts[0] if len(parts) == 1 else np.hstack(parts), tuple(names)
 
 
+def _flags(name: str, values: Any, steps: int) -> Array:
+    """A single flag for a whole episode belongs to its last row."""
+    is_single = isinstance(values, int) or getattr(values, "shape", None) == ()
+    return checked.flags(name, np.append(np.zeros(steps - 1), values) if is_single else values, steps)
+
+
 def _clock(values: Any, steps: int) -> Array:
     """Returns NaN unless there is a time for each step, since a file may keep anything under such a name."""
     try:
@@ -155,10 +162,7 @@ def _labels(columns: dict[str, Array], steps: int) -> Array:
     """Joins the ids in several columns, such as a run and an episode, into one text for each row."""
     ids = [values.ravel() for values in columns.values() if values.size == steps]
     if not ids:
-        # One id for a whole file.
-        ids = [np.repeat(values.ravel(), steps) for values in columns.values() if values.size == 1]
-    if not ids:
-        raise InputError(f"its {next(iter(columns))} do not have {steps} rows; expected an episode's id for each step")
+        raise InputError(f"its {next(iter(columns))} do not have {steps} rows; expected an id for each step")
     if any((values != values).any() or (values.dtype == object and None in values) for values in ids):
         raise InputError(f"its {next(iter(columns))} have an empty row; expected an episode's id for each step")
     heads = np.unique(np.concatenate([runs(values) for values in ids]))
@@ -172,14 +176,14 @@ def _label(value: object) -> str:
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
-def _with_index(table: Table, role: Role, name: str, values: Array) -> Table:
+def _with_index(table: Table, role: Role, name: str, values: Array, ids: dict[str, Array]) -> Table:
     """Reads an array with an entry for each episode. Logs also use these names for columns with a row for each step."""
     if role == Role.STOPS and len(values) == table.steps and values.max() <= 1:
         table.columns[Role.DONES] = checked.flags(name, values, table.steps) | table.columns.get(Role.DONES, False)
         return table
     lengths = np.diff(values, prepend=0) if role == Role.STOPS else values
     if (lengths > 0).all() and lengths.sum() == table.steps:
-        return table.with_ids(range(len(lengths)), lengths, Ids.EPISODES)
+        return table.with_ids(list(_labels(ids, len(lengths)) if ids else range(len(lengths))), lengths, Ids.EPISODES)
     if len(values) != table.steps:
         raise InputError(
             f"its {name} do not cut its {table.steps} steps into episodes; expected them to cover each once"

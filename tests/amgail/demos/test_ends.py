@@ -43,10 +43,20 @@ def test_rewards_under_common_names(npz, name):
     assert load(npz(without(PLAIN, "rewards") | {name: np.ones(16)})).episodes[0].total_reward == 16
 
 
-@pytest.mark.parametrize(("name", "hint"), [("reward_total", "reward"), ("finished", "done"), ("take", "episode")])
+@pytest.mark.parametrize(("name", "hint"), [("reward_total", "reward"), ("lap_finished", "done"), ("take", "episode")])
 def test_a_column_that_might_be_a_mark_is_not_dropped_quietly(npz, caplog, name, hint):
     load(npz(without(PLAIN, "rewards") | {name: ENDED}))
     assert f"If {name} is each step's `{hint}`" in caplog.text
+
+
+def test_a_mark_that_could_be_a_start_or_an_end_is_refused(npz):
+    assert "its column reset may mark where episodes start or end" in refusal(npz(PLAIN, reset=ENDED, terminals=FELL))
+
+
+def test_facts_about_the_file_are_not_columns(npz):
+    assert outline(load(npz(PLAIN, env_id="Hopper-v5", steps=16)).episodes) == "16C"
+    found = load(npz(PLAIN, episode_lengths=[6, 4, 6], episode_ids=[7, 8, 9]))
+    assert [each.name for each in found.episodes] == ["7", "8", "9"]
 
 
 @pytest.mark.parametrize("ids", [{}, {"episode": IDS}])
@@ -99,6 +109,20 @@ def test_a_last_next_observation_that_is_the_following_reset_is_left_out(npz):
 )
 def test_the_time_limit_settles_the_ends(npz, dropped, lengths, flags, expected):
     assert fitted(npz(without(walk(lengths), dropped) | flags)) == expected
+
+
+def test_a_time_out_at_the_limit_stands_even_where_the_next_episode_starts(npz):
+    arrays = walk([20, 40, 7]) | {"timeouts": raised(67, 19, 39, 59), "terminals": raised(67, 66)}
+    assert outline(load(npz(arrays)).episodes) == "20T 20T 20T 7F"
+
+
+def test_a_small_reset_shows_after_an_episode_has_come_to_rest(npz):
+    settling = 0.7 ** np.arange(20)[:, None] * np.ones(3)
+    falling = np.arange(5)[:, None] * np.full(3, 3)
+    observations = np.vstack([settling, -settling, falling + 1, settling, falling + 1])
+    assert (
+        fitted(npz(observations=observations, actions=np.ones(70), terminals=raised(70, 44, 69))) == "20T 20T 5F 20T 5F"
+    )
 
 
 def test_unmarked_resets_elsewhere_are_not_put_at_the_time_limit(npz):

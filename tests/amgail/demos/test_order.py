@@ -40,6 +40,10 @@ def test_a_count_that_restarts_divides_episodes(csv, order):
     )
 
 
+def test_a_count_may_restart_after_one_step(csv):
+    assert outline(load(csv("step,obs,action", [f"{step},1,1" for step in (0, 1, 0, 0, 1)])).episodes) == "2F 1F 2F"
+
+
 def test_joined_logs_may_reuse_their_ids(csv):
     rows = [f"{episode},{100 + row + jitter},1,1" for jitter in (0, 0.1) for row, (episode, _) in enumerate(STEPS)]
     assert outline(load(csv("episode,time,obs,action", rows)).episodes) == "6F 4F 6F 6F 4F 6F"

@@ -30,6 +30,10 @@ def test_a_refusal_lists_the_columns_and_the_flag(csv):
     assert "--action_columns names fy, which it lacks" in refusal(path, action_columns="fx,fy")
 
 
+def test_a_rigs_state_column_is_not_taken_for_the_observation(csv):
+    assert "Add --observation_columns" in refusal(csv("state,x,fx", "3,1,1"), action_columns="fx")
+
+
 def test_a_choice_that_no_source_can_honour_is_refused(csv):
     with pytest.raises(InputError, match="--filter_key does not apply"):
         load(csv("obs,action", "1,2"), filter_key="train")

@@ -64,6 +64,12 @@ def test_cs285(dump, protocol):
     assert_same(load(dump(paths, protocol)).episodes, episodes(ends))
 
 
+def test_a_dict_may_list_each_episodes_arrays_and_flag(dump):
+    content = {name: [getattr(each, name) for each in episodes()] for name in ("observations", "actions", "rewards")}
+    found = load(dump(content | {"terminated": [True, False, True]}))
+    assert_same(found.episodes, episodes((End.FALL, End.TIME_LIMIT, End.FALL)))
+
+
 def test_cs294(dump):
     (piece,) = load(dump({"observations": np.ones((5, 4)), "actions": np.ones((5, 1, 3))})).episodes
     assert (piece.actions.shape, piece.rewards, piece.end) == ((5, 3), None, End.CUT)
