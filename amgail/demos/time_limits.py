@@ -31,7 +31,8 @@ def settle(episodes: Sequence[Episode], time_limit: int | None) -> list[Episode]
     timed = [
         _ending(each, End.TIME_LIMIT) if each.from_reset and each.length == time_limit else each for each in episodes
     ]
-    return _without_false_tail(timed, time_limit)
+    was_in_force = any(each.length == time_limit for each in timed)
+    return _without_false_tail(timed, time_limit) if was_in_force else timed
 
 
 def without_false_timeouts(episodes: list[Episode], time_limit: int | None = None) -> list[Episode]:

@@ -131,7 +131,12 @@ def _by_group(parent: h5py.Group, names: list[str], request: Request) -> Table:
         request.tell(f"Leaving out {len(names) - len(filled):,} episode(s) without steps.")
     if not filled:
         raise InputError("it holds no steps; expected at least one episode")
-    plan = plan_for(_shapes(parent[filled[0]]), request)
+    shapes = _shapes(parent[filled[0]])
+    # Isaac Lab Mimic's annotations include the pose that the action aims at, which no policy could observe.
+    if not request.observation_columns and (annotations := [name for name in shapes if "/datagen_info/" in name]):
+        request.tell("Leaving out the annotations under obs/datagen_info.")
+        shapes = {name: shape for name, shape in shapes.items() if name not in annotations}
+    plan = plan_for(shapes, request)
 
     def episode(name: str) -> Table:
         group = parent[name]

@@ -9,7 +9,7 @@ from amgail.demos.episodes import spans
 from mgail.episode import Episode
 from mgail.types import Array
 
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 2000  # few enough to stay in the cache
 _EPISODES_TO_SAMPLE = 200
 # A step is idle if the observation changes by less than this share of a brisk step.
 _IDLE = 0.05
@@ -31,7 +31,7 @@ class Motion(NamedTuple):
 def measure(episodes: Sequence[Episode]) -> Motion:
     size = episodes[0].observations.shape[1]
     some = episodes[:: 1 + len(episodes) // _EPISODES_TO_SAMPLE]
-    changes = np.abs(np.concatenate([np.diff(_rows([each])[: _ROWS_AT_ONCE // 20], axis=0) for each in some]))
+    changes = np.abs(np.concatenate([np.diff(_rows([each])[:_ROWS_AT_ONCE], axis=0) for each in some]))
     changes = changes if len(changes) else np.zeros((1, changes.shape[1]), np.float32)
     brisk, usual = np.percentile(changes, [_BRISK_PERCENTILE, 99], axis=0)
     # A column that rarely changes, such as a switch, is measured by its largest change.

@@ -44,6 +44,9 @@ class Plan(NamedTuple):
             request.tell(f"Leaving out the images {listing(self.images)}.")
         if self.ignored:
             request.tell(f"Ignoring {listing(self.ignored)}.")
+        marks = [name for name in self.ignored if words(name) in ("score", "grade", "rating", "quality")]
+        if marks and Role.SCORE not in self.columns:
+            request.tell(f"--score_column={marks[0]} would rank the episodes by that column.")
         for wanted, (role, pattern) in _HINTS.items():
             alike = [name for name in self.ignored if re.search(rf"\b(?:{pattern})\b", words(name))]
             settled = role in self.columns or (role != Role.REWARDS and Role.EPISODE in self.columns)

@@ -100,6 +100,7 @@ def test_a_last_next_observation_that_is_the_following_reset_is_left_out(npz):
         ([20] * 3, {"timeouts": raised(60, 4, 19, 29, 39, 59)}, "20T 20T 20T"),
         ([7, 16, 9, 15], {"terminals": raised(47, 6, 22, 31, 46), "timeouts": raised(47, 19, 39)}, "7F 16F 9F 15F"),
         ([20, 20, 8], {"timeouts": raised(48, 19, 39, 47)}, "20T 20T 8C"),
+        ([5, 8], {"terminals": raised(13, 4), "timeouts": raised(13, 12)}, "5F 8T"),
         # A person may take longer than the task allows, or stop early.
         ([27, 40, 23], {"timeouts": raised(90, 26, 66, 89)}, "27T 40T 23T"),
         ([27, 40, 23], {"terminals": raised(90, 26, 66, 89)}, "27F 40F 23F"),

@@ -127,6 +127,7 @@ def test_isaac_lab(tmp_path):
             group.attrs.update(num_samples=each.length, success=number != 1)
             group["obs/actions"], group["obs/joint_pos"] = each.observations[:, :1], each.observations[:, 1:]
             group["actions"], group["processed_actions"] = each.actions, 2 * each.actions
+            group["obs/datagen_info/target_eef_pose/arm"] = np.ones((each.length, 4, 4))
             group["initial_state/articulation/robot/joint_position"] = np.ones((1, 3))
             group["states/articulation/robot/joint_position"] = np.ones((each.length, 3))
         file.create_group("data/demo_3").attrs["num_samples"] = 0
