@@ -65,8 +65,8 @@ class Driver:
             # Upstream reads the start state once, and neither resets nor looks again as the simulator moves on.
             if start is None or not quirks:
                 start = self.reset() if self.env.get_status() else self.env.get_state()
-            elif self.env.get_status() and not self.env.replayable:
-                self.reset()  # only MuJoCo and classic control are known to bear steps after an end
+            elif self.env.get_status() and not self.env.built_in:
+                self.reset()  # only Gymnasium's own tasks are known to bear steps after an end
             try:
                 self._play_rollout(rollouts, index, start)
             except DivergedError:
@@ -102,7 +102,7 @@ class Driver:
         alg = self.algorithm
         env, draws = (self.env, alg.policy_draws) if record else (self.test_env, self.test_draws)
         # Upstream's comparison lets two more steps through.
-        limit = env.time_limit if n_steps is None else n_steps + 2 * self.config.quirks
+        limit = env.step_limit if n_steps is None else n_steps + 2 * self.config.quirks
         while True:
             state = self.reset(start_at_zero) if record else env.reset()
             try:

@@ -1,10 +1,10 @@
 """A Gymnasium environment with flat float32 states, pose resets and a record of the current episode."""
 
+import functools
 import logging
 import math
 import warnings
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import gymnasium
 import mujoco
@@ -12,6 +12,7 @@ import numpy as np
 from gymnasium.envs.mujoco.mujoco_env import MujocoEnv
 from gymnasium.spaces import Box, Discrete
 
+from mgail import simulators
 from mgail.episode import End, Episode
 from mgail.errors import InputError, TrainingError
 from mgail.randomness import stream
@@ -19,7 +20,8 @@ from mgail.types import Array
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_TIME_LIMIT = 1000
+# Without a declared time limit, an episode that has not ended by now is taken to be endless.
+MAX_EPISODE_STEPS = 10_000
 MAX_DIVERGED_IN_A_ROW = 20
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
 _BAD_NUMBER_WARNINGS = slice(int(mujoco.mjtWarning.mjWARN_BADQPOS), int(mujoco.mjtWarning.mjWARN_BADCTRL) + 1)
@@ -34,12 +36,38 @@ class DivergedError(Exception):
     """A step's outcome is not finite, or MuJoCo reset itself. The episode must be dropped."""
 
 
+class Outcome(NamedTuple):
+    """What a score needs of an episode. One that diverged has the steps before that, and no mark of success."""
+
+    total: float
+    length: int
+    success: bool | None
+    diverged: bool
+    first_state: Array
+
+    @classmethod
+    def of(cls, episode: Episode) -> "Outcome":
+        return cls(episode.total_reward or 0.0, episode.length, episode.success, False, episode.observations[0].copy())
+
+
 class Environment:
-    """One simulator, the steps taken in it, and what happened since its last reset."""
+    """One simulator, the steps taken in it, and what happened since its last reset.
+
+    Attributes:
+        time_limit: The one that it declares. None: it may truncate episodes by itself, or never.
+        step_limit: No episode is longer than this.
+        built_in: Whether it is one of Gymnasium's own MuJoCo or classic-control tasks, with no further wrapper.
+        is_simulator: Whether it is that or another bare MuJoCo task, so that extra steps can move no hardware.
+        replayable: Whether a resume returns to the middle of its episode. It turns False if that was tried in vain.
+        raw_actions: For upstream's algorithm. Actions are recorded as they were asked for, before the bounds.
+        bounds_itself: Whether raw actions may even reach it, as they do upstream. MuJoCo bounds the force.
+        dropped: The episodes that diverged, until a test takes them.
+    """
 
     saved = (
         "rng", "steps", "diverged", ("diverged_in_a_row", "_diverged_in_a_row"), ("seed", "_seed"),
         ("start_pose", "_start_pose"), ("stale", "_stale"), ("actions", "_actions"), ("taken", "_taken"),
+        ("state", "_state"),
     )  # fmt: skip
 
     def __init__(self, gym: gymnasium.Env[Any, Any], seed: int, consumer: str = "environment") -> None:
@@ -49,6 +77,10 @@ class Environment:
         self.steps = 0
         self.diverged = 0
         self._diverged_in_a_row = 0
+        self.dropped: list[Outcome] = []
+        self.raw_actions = False
+        self.bounds_itself = simulators.is_built_in(gym, "mujoco")
+        self._found_endless = False
         self._connect()
         self._forget_episode()
 
@@ -64,21 +96,17 @@ class Environment:
             raise InputError(f"{self.name} has observations of {observations}, which cannot be flattened.")
         self.action_space = actions
         self.continuous_actions = isinstance(actions, Box)
-        self._action_shape = actions.shape
-        self._first_action = int(actions.start) if isinstance(actions, Discrete) else 0
         self.state_size = gymnasium.spaces.flatdim(observations)
         self.action_size = gymnasium.spaces.flatdim(actions)
         self._box_observations = isinstance(observations, Box)
 
-        wrappers = list(_wrappers(self.gym))
-        limits = [each._max_episode_steps for each in wrappers if isinstance(each, gymnasium.wrappers.TimeLimit)]
-        self.time_limit = min(limits, default=DEFAULT_TIME_LIMIT)
+        self.time_limit = simulators.declared_time_limit(self.gym)
+        self.step_limit = self.time_limit or MAX_EPISODE_STEPS
 
-        simulator = self.gym.unwrapped
+        simulator, plain = self.gym.unwrapped, simulators.is_plain(self.gym)
         self._mujoco: Any = simulator if isinstance(simulator, MujocoEnv) else None
-        # Any other wrapper may change observations or hold state that we cannot see.
-        plain = all(type(each).__name__ in ("TimeLimit", "OrderEnforcing", "PassiveEnvChecker") for each in wrappers)
-        self.replayable = plain and (self._mujoco is not None or ".classic_control." in type(simulator).__module__)
+        self.built_in = simulators.is_built_in(self.gym, "mujoco", "classic_control")
+        self.is_simulator = self.replayable = self.built_in or (plain and self._mujoco is not None)
         # `step` keeps the time limit itself, so the plain wrappers would only cost time.
         self._step = (simulator if plain else self.gym).step
         self.qpos_size = self.pose_size = 0
@@ -94,6 +122,7 @@ class Environment:
         self._seed: int | None = None
         self._start_pose: Array | None = None
         self._stale = False
+        self._state: Array | None = None
         self._states: list[Array] = []
         self._poses: list[Array] = []
         self._actions: list[Any] = []
@@ -102,10 +131,20 @@ class Environment:
         self._success: bool | None = None
 
     def reset(self, pose: Array | None = None, stale: bool = False) -> Array:
-        """Starts an episode, from `pose` if given. With `stale`, returns the state from before the pose was set."""
+        """Starts an episode, from `pose` if it can. With `stale`, returns the state from before the pose was set."""
+        if pose is not None and not self.takes_poses:
+            pose = None
         if self._seed is not None:
             self._diverged_in_a_row = 0
         return self._reset(int(self.rng.integers(2**31)), pose, stale)
+
+    @functools.cached_property
+    def takes_poses(self) -> bool:
+        """Found by trying, which ends the current episode."""
+        works = bool(self.pose_size) and simulators.pose_decides(self._mujoco)
+        if self.pose_size and not works:
+            logger.info("%s has more state than qpos and qvel, so every episode starts at a normal reset.", self.name)
+        return works
 
     def _reset(self, seed: int, pose: Array | None, stale: bool) -> Array:
         self._forget_episode()
@@ -126,11 +165,11 @@ class Environment:
 
     def step(self, action: Any) -> Array:
         """Takes a raw action [A], or an index, and returns the raw next state. `end` then says how it ended."""
+        given, action = self._bound(action) if self.continuous_actions else self._choose(action)
         try:
-            given = action.reshape(self._action_shape) if self.continuous_actions else int(action) + self._first_action
             observation, reward, terminated, truncated, info = self._step(given)
             state, reward = self._observe(observation), float(reward)
-            timed_out = truncated or len(self._actions) + 1 >= self.time_limit
+            timed_out = truncated or len(self._actions) + 1 >= self.step_limit
             self._success = _success_in(info) if terminated or timed_out else None
         except Exception as error:
             raise TrainingError(f"{self.name} raised {error!r} in step.") from error
@@ -141,18 +180,45 @@ class Environment:
         self._actions.append(action)
         self._rewards.append(reward)
         self.end = End.FALL if terminated else End.TIME_LIMIT if timed_out else End.NONE
+        if timed_out and not (terminated or truncated or self.time_limit or self._found_endless):
+            self._found_endless = True
+            logger.warning(
+                "%s declares no time limit, so an episode was cut after %d steps. "
+                "Set a limit with --env_kwargs='{\"max_episode_steps\": N}'.",
+                self.name,
+                self.step_limit,
+            )
         return state
+
+    def _bound(self, action: Array) -> tuple[Array, Array]:
+        """Returns what the environment gets and what is recorded. They are apart, since it may change its own."""
+        space: Any = self.action_space
+        raw = np.array(action).reshape(self.action_size)
+        if self.raw_actions and self.bounds_itself:
+            return raw.reshape(space.shape), raw
+        bounded = np.minimum(np.maximum(raw, space.low.ravel()), space.high.ravel()).astype(space.dtype, copy=False)
+        if not np.isfinite(bounded).all():
+            self._drop_episode()
+        return bounded.reshape(space.shape).copy(), raw if self.raw_actions else bounded
+
+    def _choose(self, index: Any) -> tuple[int, int]:
+        space: Any = self.action_space
+        if not 0 <= index < self.action_size:
+            raise TrainingError(f"There is no action of index {index} in {space}, the action space of {self.name}.")
+        return int(index) + int(space.start), int(index)
 
     def _observe(self, observation: Any) -> Array:
         if not self._box_observations:
             observation = gymnasium.spaces.flatten(self.gym.observation_space, observation)
         state: Array = np.array(observation, np.float32).reshape(self.state_size)
         self._states.append(state)
+        self._state = state
         if self.pose_size:
             self._poses.append(np.concatenate(self._pose))
         return state
 
     def _drop_episode(self) -> None:
+        self.dropped.append(Outcome(math.fsum(self._rewards), len(self._rewards), None, True, self._states[0]))
         self._forget_episode()
         self.diverged += 1
         self._diverged_in_a_row += 1
@@ -172,15 +238,22 @@ class Environment:
         """Whether the last step ended the episode."""
         return self.end != End.NONE
 
+    @property
+    def at_start(self) -> bool:
+        """Whether no step has been taken since the reset."""
+        return not self._actions
+
     def get_state(self) -> Array:
         return self._states[-1]
 
     def render(self) -> None:
         """Draws one frame in a window. Left in that mode, Gymnasium would draw every step."""
         simulator = self.gym.unwrapped
-        mode, simulator.render_mode = simulator.render_mode, "human"
+        mode = simulator.render_mode
         try:
-            simulator.render()
+            if self.gym.render_mode != "human":
+                simulator.render_mode = "human"
+            self.gym.render()
         except Exception as error:
             raise TrainingError(f"Cannot show {self.name} in a window: {error}") from error
         finally:
@@ -201,23 +274,27 @@ class Environment:
         )
 
     def restored(self) -> None:
-        """Replays the saved episode, which rebuilds all of a simulator's hidden state exactly."""
-        seed, actions, taken, steps = self._seed, self._actions, self._taken, self.steps
-        if seed is None or not self.replayable:
+        """Replays the saved episode, which rebuilds a simulator's hidden state if it leads to the saved state."""
+        counters = self._taken, self.steps, self.diverged, self._diverged_in_a_row
+        if self._seed is None or not self.replayable:
             self._forget_episode()
-            return
-        self._reset(seed, self._start_pose, self._stale)
-        for action in actions:
-            self.step(action)
-        self._taken, self.steps = taken, steps
+        elif self._replay(self._seed, self._actions, self._state):
+            self._taken, self.steps, self.diverged, self._diverged_in_a_row = counters
+        else:
+            _, self.steps, self.diverged, self._diverged_in_a_row = counters
+            self.replayable = False
+            self._forget_episode()
+
+    def _replay(self, seed: int, actions: list[Any], reached: Array | None) -> bool:
+        state = self._reset(seed, self._start_pose, self._stale)
+        try:
+            for action in actions:
+                state = self.step(action)
+        except DivergedError:
+            return False
+        return self.built_in if reached is None else np.array_equal(state, reached)
 
 
 def _success_in(info: dict[str, Any]) -> bool | None:
     mark = info.get("is_success", info.get("success"))
     return None if mark is None else bool(np.all(mark))
-
-
-def _wrappers(gym: gymnasium.Env[Any, Any]) -> Iterator[gymnasium.Wrapper[Any, Any, Any, Any]]:
-    while isinstance(gym, gymnasium.Wrapper):
-        yield gym
-        gym = gym.env

@@ -19,12 +19,17 @@ policy_flags.define_playing(FLAGS)
 
 def main() -> None:
     from amgail.policies.evaluation import evaluate
+    from amgail.tasks.scores import number
 
     score = evaluate(**policy_flags.playing(FLAGS), video=FLAGS.video, render=FLAGS.render, overwrite=FLAGS.overwrite)
     if FLAGS.json:
         print(json.dumps(score))
         return
-    print("Return {return_mean:.1f} ± {return_std:.1f} over {episodes} episode(s)".format(**score))
+    print(f"Return {number(score['return_mean'])} ± {number(score['return_std'])} over {score['episodes']} episode(s)")
+    if score["success_rate"] is not None:
+        print(f"Success {score['success_rate']:.0%}")
+    if score["diverged_episodes"]:
+        print(f"The simulator diverged in {score['diverged_episodes']} of them, which count as failures.")
     if FLAGS.video:
         print(f"Video: {FLAGS.video}")
 

@@ -14,10 +14,13 @@ from mgail.randomness import stream
 
 logger = logging.getLogger(__name__)
 
+# An expert buffer has room for one episode, which without a time limit means this many steps.
+LEAST_CAPACITY = 1000
+
 
 def expert_buffer(setup: Setup, seed: int, kind: type[ER] = ER, *more: Any) -> ER:
     env = setup.env
-    capacity = max(count_rows(setup.episodes), env.time_limit)
+    capacity = max(count_rows(setup.episodes), env.time_limit or LEAST_CAPACITY)
     er = kind(capacity, env.state_size, env.action_size, env.pose_size, stream(seed, "er_expert"), *more)
     return common.load_er(er, setup.episodes)
 

@@ -51,8 +51,6 @@ def acting(
         else:
             played = _Watched(gym, seed, "evaluation")
             yield played, _user_act(function, played)
-    if played.diverged:
-        logger.warning("%s diverged in %d episodes, which were played anew.", played.name, played.diverged)
 
 
 def _function(actor: Actor, code: int | None) -> Callable[[Any], Any]:
@@ -76,14 +74,21 @@ def _make(function: object, env: str | EnvFactory | None, env_kwargs: EnvKwargs 
         env = env or _stored_env(function)
         if env_kwargs is None and env == function.env:
             env_kwargs = _stored_kwargs(function)
+        elif env == function.env and (left_out := _left_out(function, env_kwargs or {})):
+            logger.warning("env_kwargs replaces the policy's own, so %s is made without its %s.", env, left_out)
         elif env_kwargs is None and parse_env_kwargs(function.env_kwargs):
             logger.warning("The policy's env_kwargs belong to %s, so %s is made without them.", function.env, env)
     return environments.make_gym(env or "", kwargs_text(env_kwargs or {}), **more)
 
 
+def _left_out(policy: Policy, env_kwargs: EnvKwargs) -> str:
+    given = parse_env_kwargs(kwargs_text(env_kwargs))
+    return ", ".join(name for name in parse_env_kwargs(policy.env_kwargs) if name not in given)
+
+
 def _stored_env(policy: Policy) -> str:
     if not policy.env:
-        raise InputError("This policy was trained on an environment from a factory. Name one with --env, or env=.")
+        raise InputError("This policy has no environment, or one from a factory. Name one with --env, or env=.")
     if policy.source and ":" in policy.env:
         raise _unconfirmed(policy, "env", policy.env, "imports a module")
     return policy.env
@@ -114,10 +119,16 @@ def policy_act(policy: Policy, env: Environment) -> Act:
             f"The policy takes observations of size {policy.state_size}; those of {env.name} have {env.state_size}."
         )
     low, high = action_bounds(env.action_space)
+
+    def act(state: Array) -> Any:
+        if env.at_start:
+            policy.reset()
+        return policy.act(state)
+
     if policy.continuous and env.continuous_actions and policy.low.shape == low.shape:
-        return lambda state: policy.act(state).ravel()
+        return lambda state: act(state).ravel()
     if not policy.continuous and not env.continuous_actions and (policy.low, policy.high) == (low, high):
-        return lambda state: policy.act(state) - low
+        return lambda state: act(state) - low
     gives = (
         f"actions of shape {policy.low.shape}" if policy.continuous else f"a choice of {policy.low} to {policy.high}"
     )
@@ -126,10 +137,13 @@ def policy_act(policy: Policy, env: Environment) -> Act:
 
 def _user_act(function: Callable[[Any], Any], env: _Watched) -> Act:
     space = env.action_space
+    reset = getattr(function, "reset", lambda: None)
     name = getattr(function, "__name__", "The policy")
 
     def act(_: Array) -> Any:
         try:
+            if env.at_start:
+                reset()
             answer = function(env.observation)
         except Exception as error:
             raise TrainingError(f"{name} raised {error!r}.") from error
@@ -137,7 +151,7 @@ def _user_act(function: Callable[[Any], Any], env: _Watched) -> Act:
             action = np.array(answer, np.float64).ravel()
             if isinstance(space, Box):
                 if action.size == env.action_size and np.isfinite(action).all():
-                    return action.astype(space.dtype)
+                    return action
             elif (index := action.item() - space.start) in np.arange(space.n):
                 return int(index)
         raise InputError(f"{name} returned {answer!r}; {env.name} takes an action in {space}.")

@@ -1,26 +1,26 @@
 """Scoring a policy."""
 
 import os
-from itertools import chain, islice
 from pathlib import Path
 from typing import TypedDict
-
-import numpy as np
 
 from amgail.policies.actors import Actor, acting
 from amgail.policies.recording import check_episodes
 from amgail.policies.video import film_episode
 from amgail.tasks.arguments import EnvKwargs
 from amgail.tasks.environments import EnvFactory
-from amgail.tasks.playing import play
+from amgail.tasks.playing import attempt
+from amgail.tasks.scores import Score, returns_of
 from mgail.errors import InputError
 
 
-class Score(TypedDict):
+class Evaluation(TypedDict):
     """What `amgail evaluate --json` prints."""
 
     return_mean: float
     return_std: float
+    success_rate: float | None
+    length_mean: float | None
     episodes: int
     returns: list[float]
     lengths: list[int]
@@ -38,7 +38,7 @@ def evaluate(
     video: str | os.PathLike[str] | None = None,
     render: bool = False,
     overwrite: bool = False,
-) -> Score:
+) -> Evaluation:
     """Plays whole episodes, and adds no noise.
 
     Args:
@@ -57,13 +57,15 @@ def evaluate(
             raise InputError(f"Make {environment.name} with render_mode={mode['render_mode']!r}.")
         environment.pose_size = 0  # a score needs no poses, and they cost time
         filmed = [film_episode(environment, act, Path(video), overwrite)] if video else []
-        played = islice(chain(filmed, play(environment, act)), episodes)
-        returns, lengths = zip(*((each.total_reward or 0.0, each.length) for each in played), strict=True)
-    return Score(
-        return_mean=float(np.mean(returns)),
-        return_std=float(np.std(returns)),
-        episodes=len(returns),
-        returns=list(returns),
-        lengths=list(lengths),
-        diverged_episodes=environment.diverged,
+        outcomes = filmed + [attempt(environment, act) for _ in range(episodes - len(filmed))]
+    score = Score.of(outcomes, environment.time_limit)
+    return Evaluation(
+        return_mean=score.return_mean,
+        return_std=score.return_std,
+        success_rate=score.success_rate,
+        length_mean=score.length_mean,
+        episodes=score.episodes,
+        returns=returns_of(outcomes, environment.time_limit),
+        lengths=[each.length for each in outcomes],
+        diverged_episodes=score.diverged_episodes,
     )

@@ -1,6 +1,7 @@
 """Keeping what a policy, or any function, does as demonstrations."""
 
 import dataclasses
+import logging
 from itertools import islice
 
 import numpy as np
@@ -13,6 +14,8 @@ from amgail.tasks.arguments import EnvKwargs
 from amgail.tasks.environments import EnvFactory
 from amgail.tasks.playing import play
 from mgail.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 
 def record(
@@ -29,6 +32,8 @@ def record(
     with acting(policy, env, env_kwargs, code, seed) as (environment, act):
         played = list(islice(play(environment, act), episodes))
         provenance = Provenance.of(environment.gym)
+    if environment.diverged:
+        logger.warning("%s diverged in %d episodes, which were played anew.", environment.name, environment.diverged)
     if not environment.continuous_actions:
         first, _ = action_bounds(environment.action_space)
         played = [dataclasses.replace(each, actions=first + each.actions.argmax(1, keepdims=True)) for each in played]

@@ -15,9 +15,8 @@ import numpy as np
 from gymnasium.envs.mujoco.mujoco_env import MujocoEnv
 
 from amgail.outputs import new_output
-from amgail.tasks.playing import Act, play
-from mgail.environment import Environment
-from mgail.episode import Episode
+from amgail.tasks.playing import Act, attempt
+from mgail.environment import Environment, Outcome
 from mgail.errors import InputError
 from mgail.types import Array
 
@@ -29,7 +28,7 @@ BACKENDS = ("egl", "osmesa", "glfw")
 _ATTEMPT = "import mujoco; mujoco.Renderer(mujoco.MjSpec().compile(), 8, 8).close()"
 
 
-def film_episode(env: Environment, act: Act, path: Path, overwrite: bool) -> Episode:
+def film_episode(env: Environment, act: Act, path: Path, overwrite: bool) -> Outcome:
     """Plays the next episode, and writes it as an H.264 mp4."""
     if path.suffix.lower() != ".mp4":
         raise InputError(f"The video's name must end in .mp4, unlike {path}.")
@@ -44,9 +43,10 @@ def film_episode(env: Environment, act: Act, path: Path, overwrite: bool) -> Epi
                 add_frame(_frame(env))
             return act(state)
 
-        episode = next(play(env, film_and_act))
-        add_frame(_frame(env))
-    return episode
+        outcome = attempt(env, film_and_act)
+        if not outcome.diverged:
+            add_frame(_frame(env))
+    return outcome
 
 
 @contextlib.contextmanager

@@ -1,12 +1,18 @@
 """Ctrl-C and SIGTERM, put off until the run can be saved."""
 
+import logging
+import os
 import signal
 import threading
 import time
 from typing import Any, Self
 
+logger = logging.getLogger(__name__)
+
 # `timeout` and `make` can deliver one Ctrl-C twice. A repeat counts only after this long.
 ECHO_SECONDS = 0.5
+# An iteration that outlasts a signal by this long may be hung. The user is told, and a quick repeat now counts.
+PATIENCE_SECONDS = 5.0
 
 
 class Terminated(KeyboardInterrupt):
@@ -19,7 +25,7 @@ class Interrupts:
     Python has signals only in the main thread, so in any other it does nothing.
 
     Attributes:
-        postponed: Whether there is work to save first. A second Ctrl-C does not wait for that.
+        postponed: Whether there is work to save first. A second signal does not wait for that.
         received: The first signal, as the exception that it becomes.
     """
 
@@ -27,6 +33,8 @@ class Interrupts:
         self.postponed = False
         self.received: KeyboardInterrupt | None = None
         self._received_at = 0.0
+        self._repeated = False
+        self._timer: threading.Timer | None = None
         self._handlers: dict[int, Any] = {}
 
     def __enter__(self) -> Self:
@@ -38,10 +46,23 @@ class Interrupts:
         now = time.monotonic()
         if self.received is None:
             self.received, self._received_at = KeyboardInterrupt() if number == signal.SIGINT else Terminated(), now
-        if not self.postponed or (number == signal.SIGINT and now - self._received_at > ECHO_SECONDS):
+            if self.postponed:
+                self._timer = threading.Timer(PATIENCE_SECONDS, self._lose_patience, [number])
+                self._timer.start()
+        else:
+            self._repeated = True
+        if not self.postponed or now - self._received_at > ECHO_SECONDS:
             raise self.received
 
+    def _lose_patience(self, number: int) -> None:
+        if self._repeated:
+            os.kill(os.getpid(), number)
+        else:
+            logger.warning("The run will save and stop when this iteration ends. A second signal stops it at once.")
+
     def __exit__(self, error_type: object, *_: object) -> None:
+        if self._timer:
+            self._timer.cancel()
         for number, handler in self._handlers.items():
             signal.signal(number, handler or signal.SIG_DFL)  # None: it was set outside Python
         if self.received and error_type is None:

@@ -40,7 +40,8 @@ def _from_format_1(state: State) -> State:
             key = f"learner/{key.removeprefix('algorithm/')}"
         return key.replace("/_", "/")
 
-    return {renamed(key): value for key, value in state.items()}
+    # It did not store the state that a replay must reach.
+    return {"env/state": None, "test_env/state": None} | {renamed(key): value for key, value in state.items()}
 
 
 _STEPS: dict[int, Callable[[State], State]] = {1: _from_format_1}

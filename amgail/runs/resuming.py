@@ -39,7 +39,7 @@ def _meaning(name: str, value: Any) -> Any:
 
 def identity(env: Environment) -> str:
     """Wrappers leave an environment's id as it was, but change what the buffers hold."""
-    return env.name if env.replayable else f"{env.name} (custom or wrapped)"
+    return env.name if env.is_simulator else f"{env.name} (custom or wrapped)"
 
 
 def refuse_another_run(state: State, settings: Settings, demonstrations: str, env: Environment) -> None:

@@ -16,6 +16,7 @@ from amgail.runs.run_folder import FLAGFILE, RESULT, RunFolder, stored_settings
 from amgail.runs.trainer import Trainer, prepare
 from amgail.settings import Settings
 from amgail.tasks.environments import EnvFactory, make_gym
+from amgail.tasks.window import shown_on_request
 from mgail.environment import Environment
 from mgail.errors import InputError, TrainingError
 
@@ -83,10 +84,7 @@ def train(
 def _environment(stack: contextlib.ExitStack, settings: Settings, factory: EnvFactory | None, use: str) -> Environment:
     window = {"render_mode": "human"} if settings.render else {}
     gym = factory() if factory else make_gym(settings.env, settings.env_kwargs, **window)
-    if window:
-        # Asking for a window has checked that there is a display. Left on, it would show every step, not only tests.
-        gym.unwrapped.render_mode = None
-    return Environment(stack.enter_context(gym), settings.seed, use)
+    return Environment(stack.enter_context(shown_on_request(gym) if window else gym), settings.seed, use)
 
 
 def _finished(folder: RunFolder, settings: Settings) -> Result | None:

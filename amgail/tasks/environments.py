@@ -12,6 +12,7 @@ from gymnasium.envs.mujoco.mujoco_env import MujocoEnv
 import mgail.environment  # noqa: F401 (it keeps MuJoCo from writing a log file while a model loads)
 from amgail.tasks.arguments import EnvKwargs, parse_env_kwargs
 from amgail.tasks.modules import find_modules_here
+from amgail.tasks.window import require_pygame
 from mgail.errors import InputError
 
 Gym: TypeAlias = gymnasium.Env[Any, Any]
@@ -32,6 +33,8 @@ def make_gym(env_id: str, env_kwargs: str = "{}", **more: Any) -> Gym:
         gym = gymnasium.make(env_id, **arguments)
     except Exception as error:
         raise InputError(f"Cannot make {env_id}: {str(error) or repr(error)}") from error
+    if isinstance(gym, gymnasium.wrappers.HumanRendering):
+        require_pygame()
     # Without a display, MuJoCo's viewer would abort the process.
     if gym.render_mode == "human" and isinstance(gym.unwrapped, MujocoEnv) and not _has_display():
         gym.close()

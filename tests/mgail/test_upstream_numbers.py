@@ -82,7 +82,9 @@ def build(record, monkeypatch):
     normalization = common.Normalization(**{name: value.astype(np.float32) for name, value in statistics.items()})
     monkeypatch.setattr(common, "set_er_stats", lambda *_: normalization)
 
-    algorithm = MGAIL(Config(**settings), Environment(Playback(continuous), seed=0), er_expert=None)
+    env = Environment(Playback(continuous), seed=0)
+    env.raw_actions = env.bounds_itself = True  # as on upstream's MuJoCo tasks
+    algorithm = MGAIL(Config(**settings), env, er_expert=None)
     for network_name in ("forward_model", "discriminator", "policy"):
         network = getattr(algorithm, network_name)
         flat = network.parameters.numpy()

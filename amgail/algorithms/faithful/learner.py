@@ -22,6 +22,7 @@ class MgailLearner(Learner):
 
     def __init__(self, setup: Setup, settings: Config) -> None:
         self.settings = settings
+        setup.env.raw_actions = setup.test_env.raw_actions = True
         self.er_expert = self.build_expert_buffer(setup)
         self.driver = self.driver_class(self.networks_class(settings, setup.env, self.er_expert), setup.test_env)
 

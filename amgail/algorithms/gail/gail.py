@@ -38,7 +38,7 @@ class GAIL(Imitator):
 
     def __init__(self, config: GailSettings, environment: Environment, er_expert: ER) -> None:
         super().__init__(config, environment, er_expert)
-        self.baseline = Baseline(self.input_size, self.env.time_limit, config, stream(config.seed, "baseline"))
+        self.baseline = Baseline(self.input_size, self.env.step_limit, config, stream(config.seed, "baseline"))
 
     def build_discriminator(self, rng: np.random.Generator) -> RewardDiscriminator:
         return RewardDiscriminator(self.env.state_size + self.env.action_size, self.config, rng)

@@ -122,3 +122,35 @@ def test_a_functions_error_is_named():
 def test_render_draws_each_step_once(capsys):
     evaluate(untrained(TOY, toy_kwargs(length=2)), 2, render=True)
     assert capsys.readouterr().out == "drew step 1\ndrew step 2\n" * 2
+
+
+class Brittle(Toy):
+    """Every second episode succeeds after four steps, and the others diverge in their second."""
+
+    def __init__(self, reward):
+        super().__init__(length=4)
+        self.reward, self.episodes = reward, 0
+
+    def step(self, action):
+        observation, _, *ends, _ = super().step(action)
+        self.episodes += self.time == 1
+        diverges = self.time == 2 and self.episodes % 2
+        return observation, np.nan if diverges else self.reward, *ends, {"is_success": True}
+
+
+@pytest.mark.parametrize(("reward", "returns"), [(1, [1, 4]), (-1, [-4, -4])])
+def test_a_diverged_episode_counts_as_a_failure_and_never_pays(reward, returns):
+    score = evaluate(untrained(), 2, env=lambda: Brittle(reward))
+    assert (score["returns"], score["success_rate"], score["length_mean"]) == (returns, 0.5, 2.5)
+
+
+def test_a_policy_that_always_diverges_still_gets_its_score():
+    score = evaluate(untrained(), 30, env=lambda: Brittle(np.nan))
+    assert (score["return_mean"], score["diverged_episodes"]) == (0, 30)
+
+
+def test_a_policy_is_reset_at_each_episodes_start(monkeypatch):
+    policy, resets = untrained(TOY, toy_kwargs()), []
+    monkeypatch.setattr(type(policy), "reset", lambda _: resets.append(True))
+    assert evaluate(policy, 3)["success_rate"] is None
+    assert len(resets) == 3

@@ -23,7 +23,9 @@ def test_a_function_sees_raw_observations_and_its_choices_are_saved_as_given(tmp
 def test_a_function_may_reuse_its_array():
     action = np.zeros((2, 3))
     recorded = record(lambda _: np.add(action, 1, out=action), 1, env=TOY, env_kwargs=toy_kwargs("vector", "matrix", 3))
-    assert recorded.episodes[0].actions.tolist() == [[1] * 6, [2] * 6, [3] * 6]
+    assert recorded.episodes[0].actions.tolist() == [
+        np.minimum(k, ACTIONS["matrix"].high).ravel().tolist() for k in (1, 2, 3)
+    ]
 
 
 def test_a_policys_episodes_are_those_that_evaluate_scores_with_poses():

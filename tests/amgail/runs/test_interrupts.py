@@ -1,4 +1,5 @@
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -30,9 +31,9 @@ def test_a_signal_raises_at_once_or_on_leaving(number, kind, postponed):
 
 
 @pytest.mark.parametrize(
-    ("number", "later", "count"), [(signal.SIGINT, 5, 1), (signal.SIGINT, 0.01, 2), (signal.SIGTERM, 5, 2)]
+    ("number", "later", "count"), [(signal.SIGINT, 5, 1), (signal.SIGINT, 0.01, 2), (signal.SIGTERM, 5, 1)]
 )
-def test_only_a_deliberate_second_ctrl_c_does_not_wait(monkeypatch, number, later, count):
+def test_only_a_deliberate_second_signal_does_not_wait(monkeypatch, number, later, count):
     class Clock:
         monotonic = iter([100, 100 + later]).__next__
 
@@ -47,3 +48,15 @@ def test_another_thread_leaves_the_handlers_alone():
 
     with ThreadPoolExecutor(1) as pool:
         assert pool.submit(inside).result() == handlers()
+
+
+def test_two_quick_signals_end_an_iteration_that_hangs(monkeypatch):
+    monkeypatch.setattr(interrupts, "PATIENCE_SECONDS", 0.6)
+    woke = False
+    with pytest.raises(Terminated), Interrupts() as guard:
+        guard.postponed = True
+        signal.raise_signal(signal.SIGTERM)
+        signal.raise_signal(signal.SIGTERM)
+        time.sleep(60)
+        woke = True
+    assert not woke

@@ -7,7 +7,7 @@ import pytest
 from amgail import InputError, evaluate
 from amgail.tasks.arguments import kwargs_text
 from amgail.tasks.environments import checked_factory, make_gym
-from mgail.environment import DEFAULT_TIME_LIMIT
+from mgail.environment import MAX_EPISODE_STEPS
 from tests.amgail.toys import TOY, Toy, toy_kwargs
 
 
@@ -42,7 +42,7 @@ def test_an_id_with_a_module_finds_it_in_the_working_directory(tmp_path, monkeyp
 
 
 @pytest.mark.parametrize(
-    ("env_kwargs", "length"), [({}, DEFAULT_TIME_LIMIT), ({"max_episode_steps": 1200}, 1200), ({"length": 3}, 3)]
+    ("env_kwargs", "length"), [({}, MAX_EPISODE_STEPS), ({"max_episode_steps": 1200}, 1200), ({"length": 3}, 3)]
 )
 def test_episodes_are_bounded_without_a_time_limit(env_kwargs, length):
     assert evaluate(lambda _: [0, 0], 1, env=TOY, env_kwargs=env_kwargs)["lengths"] == [length]
