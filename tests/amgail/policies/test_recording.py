@@ -3,7 +3,7 @@ from gymnasium import spaces
 
 from amgail import evaluate, load_demos, record
 from mgail.episode import End
-from tests.amgail.toys import OBSERVATIONS, TOY, toy_kwargs, untrained
+from tests.amgail.toys import ACTIONS, OBSERVATIONS, TOY, toy_kwargs, untrained
 
 
 def test_a_function_sees_raw_observations_and_its_choices_are_saved_as_given(tmp_path):
