@@ -53,12 +53,12 @@ def _picture_path() -> Path:
     """Only a picture is ever replaced, so no slip can cost the demonstrations."""
     path = Path(FLAGS.plot)
     try:
-        with path.open("rb") as file:
-            is_other = file.read(len(_PNG)) != _PNG
-    except OSError:
-        return path
-    if is_other:
-        raise InputError(f"{path} exists and is not a PNG picture, so --plot never replaces it. Choose another name.")
+        if path.is_file():
+            with path.open("rb") as file:
+                if file.read(len(_PNG)) != _PNG:
+                    raise InputError(f"{path} is not a PNG picture, so --plot never replaces it. Choose another name.")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
     return path
 
 

@@ -1,3 +1,4 @@
+import fcntl
 import json
 import warnings
 
@@ -104,3 +105,11 @@ def test_the_spec_gives_the_environment_and_shows_a_tail_that_was_flagged_as_tru
 def test_keys_can_be_chosen(create):
     folder = create(space=spaces.Dict(a=BOX, b=BOX), observe=lambda rows: {"a": -rows, "b": rows})
     assert_same(load(folder, observation_columns="b").episodes, episodes(ENDS))
+
+
+def test_a_set_that_another_program_is_writing_is_not_called_damaged(create):
+    folder = create()
+    with (folder / "data" / "main_data.hdf5").open("rb") as file:
+        # The lock that HDF5 takes for writing.
+        fcntl.flock(file, fcntl.LOCK_EX)
+        assert "another program has it open for writing" in refusal(folder)
