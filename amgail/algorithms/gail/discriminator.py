@@ -4,7 +4,7 @@ import numpy as np
 
 from amgail.algorithms.gail.settings import GailSettings
 from amgail.algorithms.networks import SmoothDiscriminator
-from mgail.discriminator import AGENT
+from mgail.discriminator import AGENT, EXPERT
 from mgail.stack import compiled, for_each, tf
 from mgail.types import Tensor, Weights
 
@@ -17,9 +17,10 @@ class RewardDiscriminator(SmoothDiscriminator):
         super().__init__(in_dim, config, rng)
 
     @compiled
-    def reward(self, states: Tensor, actions: Tensor) -> Tensor:
-        """−log P(agent), which is positive and grows as a pair looks more like the expert's."""
-        return -tf.nn.log_softmax(self.forward(self.unpack(), states, actions))[..., AGENT]
+    def reward(self, states: Tensor, actions: Tensor, log_odds: Tensor) -> Tensor:
+        """−log P(agent), which grows as a pair looks more like the expert's. `log_odds` is the prior for the expert."""
+        logits = self.forward(self.unpack(), states, actions) + log_odds * tf.one_hot(EXPERT, 2)
+        return -tf.nn.log_softmax(logits)[..., AGENT]
 
     def penalized_loss(self, weights: Weights, states: Tensor, actions: Tensor, blend: Tensor) -> Tensor:
         penalty = self.penalty(weights, states, actions, blend)

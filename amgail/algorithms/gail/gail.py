@@ -4,13 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from amgail.algorithms.gail import absorbing
 from amgail.algorithms.gail.baseline import Baseline
 from amgail.algorithms.gail.discriminator import RewardDiscriminator
 from amgail.algorithms.gail.policy import StochasticPolicy
 from amgail.algorithms.gail.settings import GailSettings
 from mgail.checkpoint import Keys
 from mgail.environment import Environment
-from mgail.episode import Episode
+from mgail.episode import End, Episode
 from mgail.ER import ER
 from mgail.imitator import Imitator
 from mgail.randomness import stream
@@ -66,6 +67,12 @@ class GAIL(Imitator):
         self.er_agent.add(piece)
 
     def rewards(self, steps: Steps) -> Array:
-        """Returns what the policy is to maximise [N]."""
-        rewards: Array = self.discriminator.reward(steps.inputs[:, : self.env.state_size], steps.actions)
+        """Returns what the policy is to maximise [N]. A terminating step also earns its absorbing state's value."""
+        absorbed = absorbing.log_odds(self.er_expert, self.er_agent, self.env.time_limit)
+        afterwards = self.config.gamma * self.baseline.horizon * self.learned_rewards(steps, absorbed)
+        return self.learned_rewards(steps, 0.0) + np.where(steps.ends == End.FALL, afterwards, 0)
+
+    def learned_rewards(self, steps: Steps, log_odds: float) -> Array:
+        states = steps.inputs[:, : self.env.state_size]
+        rewards: Array = self.discriminator.reward(states, steps.actions, np.array(log_odds, np.float32))
         return rewards

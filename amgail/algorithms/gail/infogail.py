@@ -49,10 +49,12 @@ class InfoGAIL(GAIL):
         super().store(piece)
 
     def rewards(self, steps: Steps) -> Array:
+        return super().rewards(steps) + self.config.reward_weight * steps.rewards
+
+    def learned_rewards(self, steps: Steps, log_odds: float) -> Array:
         states, one_hot = np.split(steps.inputs, [self.env.state_size], axis=-1)
         information: Array = self.posterior.information(states, steps.actions, one_hot.argmax(axis=-1))
-        config = self.config
-        return super().rewards(steps) + config.info_weight * information + config.reward_weight * steps.rewards
+        return super().learned_rewards(steps, log_odds) + self.config.info_weight * information
 
     def infer_code(self, episode: Episode) -> int:
         """Returns the code to which the posterior gives the most probability, summed over the episode's steps."""

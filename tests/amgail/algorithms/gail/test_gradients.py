@@ -133,7 +133,9 @@ def test_gradient_matches_finite_differences(rng, name):
 def test_the_reward_is_minus_the_log_of_the_chance_of_agent(rng):
     discriminator = RewardDiscriminator(STATE + ACTION, config(), rng)
     set_weights(discriminator, dense2={"biases": np.log([0.2, 0.8])})
-    assert discriminator.reward(*map(np.float32, pairs(rng))) == pytest.approx([-np.log(0.2)] * ROWS)
+    for prior, chance in ((1, 0.2), (1 / 4, 0.5)):
+        rewards = discriminator.reward(*map(np.float32, pairs(rng)), np.array(np.log(prior), np.float32))
+        assert rewards == pytest.approx([-np.log(chance)] * ROWS)
 
 
 def test_information_is_the_log_of_the_posterior_over_the_prior(rng):

@@ -105,7 +105,7 @@ def test_infogail_adds_the_information_and_the_true_reward_by_their_weights():
     alg, steps = trainer.learner.networks, trainer.learner.collect_steps()
     pair = steps.inputs[:, :2], steps.actions
     information = alg.posterior.information(*pair, np.full(len(steps.ends), alg.code))
-    expected = alg.discriminator.reward(*pair) + 0.5 * information + 2 * steps.rewards
+    expected = alg.discriminator.reward(*pair, np.zeros((), np.float32)) + 0.5 * information + 2 * steps.rewards
     np.testing.assert_allclose(alg.rewards(steps), expected, atol=1e-6)
 
 
