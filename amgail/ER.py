@@ -9,10 +9,11 @@ from mgail.episode import Episode
 
 
 class ER(base.ER):
-    """Ranks whole episodes by total reward. Cut pieces of demonstrations have no rank, and stay.
+    """Ranks whole episodes by their marks and their total reward. Partial demonstrations have no rank, and stay.
 
     Attributes:
         tried: Ids of the agent's episodes that have had their one chance.
+        user_scores: By id, the user's own score of a demonstration. It orders them, and is never set against a return.
     """
 
     saved = (*base.ER.saved, "promotions", "tried")
@@ -30,37 +31,65 @@ class ER(base.ER):
         self.replace_expert_interval = replace_expert_interval
         self.promotions = 0
         self.tried: list[int] = []
+        self.user_scores: dict[int, float] = {}
+
+    def add(self, steps: Episode) -> None:
+        if steps.score is not None:
+            self.user_scores[self.next_id] = steps.score
+        super().add(steps)
+
+    def promotes_at(self, itr: int) -> bool:
+        return self.replace_expert_interval > 0 and itr % self.replace_expert_interval == 0
 
     def refresh(self, itr: int, er_agent: base.ER) -> bool:
-        interval = self.replace_expert_interval
-        return interval > 0 and itr % interval == 0 and self.promote(er_agent)
+        return self.promotes_at(itr) and self.promote(er_agent)
 
     def promote(self, er_agent: base.ER) -> bool:
         """Writes in the best untried agent episode that earns a place, if there is one."""
         self.tried = [episode_id for episode_id in self.tried if episode_id in er_agent.scores]
-        tried = set(self.tried)
-        worst = min((score.total for score in self.scores.values()), default=math.inf)
-        candidates = [each for each, score in er_agent.scores.items() if score.total > worst and each not in tried]
-        for episode_id in sorted(candidates, key=lambda each: -er_agent.scores[each].total):
+        for episode_id in self.candidates(er_agent):
             self.tried.append(episode_id)
             if self.insert(er_agent.get_episode(episode_id)):
                 return True
         return False
 
+    def candidates(self, er_agent: base.ER) -> list[int]:
+        """Returns the ids of the agent's untried episodes that beat one here, best first."""
+        tried, played = set(self.tried), er_agent.scores
+        outcomes = {score.success for score in played.values()}
+        lowest = {success: min(self._bars(success).values(), default=math.inf) for success in outcomes}
+        found = [each for each, score in played.items() if score.total > lowest[score.success] and each not in tried]
+        return sorted(found, key=lambda each: (not played[each].success, -played[each].total))
+
+    def returns_to_beat(self) -> dict[int, float]:
+        return {episode_id: score.total for episode_id, score in self.scores.items()}
+
+    def _bars(self, success: bool | None) -> dict[int, float]:
+        """A success beats a failure whatever their returns, and a failure never beats a success."""
+        bars = self.returns_to_beat()
+        if success is not None:
+            opposite = [each for each, score in self.scores.items() if score.success == (not success)]
+            bars |= dict.fromkeys(opposite, -math.inf if success else math.inf)
+        return bars
+
     def ranked(self) -> list[int]:
         """Returns the whole episodes' ids, worst first, and oldest first among equals."""
-        return sorted(self.scores, key=lambda episode_id: self.scores[episode_id].total)
+
+        def worth(episode_id: int) -> tuple[float, bool, float]:
+            score = self.scores[episode_id]
+            return self.user_scores.get(episode_id, math.inf), score.success is not False, score.total
+
+        return sorted(self.scores, key=worth)
 
     def insert(self, episode: Episode) -> bool:
-        """Makes room from the worst end, unless that would cost an episode at least as good."""
+        """Makes room from the worst end, at the cost only of episodes that the new one beats."""
         total, needed = episode.total_reward or 0.0, len(episode.actions)
         free = int(np.count_nonzero(self.episode_ids == base.NO_EPISODE))
-        losers = []
+        bars, losers = self._bars(episode.success), []
         for episode_id in self.ranked():
-            if free >= needed or self.scores[episode_id].total >= total:
-                break
-            losers.append(episode_id)
-            free += self.scores[episode_id].rows
+            if free < needed and total > bars[episode_id]:
+                losers.append(episode_id)
+                free += self.scores[episode_id].rows
         if free < needed:
             return False
         self.remove(*losers)

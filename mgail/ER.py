@@ -22,10 +22,11 @@ class Batch(NamedTuple):
 
 
 class Score(NamedTuple):
-    """A whole episode's total reward and number of rows."""
+    """A whole episode's total reward, its number of rows, and whether it succeeded, if that is known."""
 
     total: float
     rows: int
+    success: bool | None = None
 
 
 class ER:
@@ -73,7 +74,7 @@ class ER:
 
     def _write(self, rows: Array, steps: Episode) -> None:
         before = self._open or Score(0.0, 0)
-        score = Score(before.total + (steps.total_reward or 0.0), before.rows + len(rows))
+        score = Score(before.total + (steps.total_reward or 0.0), before.rows + len(rows), steps.success)
         index = np.arange(len(rows))[-self.memory_size :]
         rows = rows[index]
         after = np.minimum(index + 1, len(steps.observations) - 1)
@@ -140,6 +141,7 @@ class ER:
             rewards=self.rewards[rows],
             end=End(self.ends[rows[-1]]),
             poses=np.pad(poses, [(1, 0), (0, 0)], constant_values=np.nan),
+            success=self.scores[episode_id].success,
         )
 
     def can_sample(self, rows: Array) -> Array:
@@ -174,5 +176,6 @@ class ER:
         return False
 
     def restored(self) -> None:
+        self.memory_size = len(self.rewards)  # a tier that another CPU records has another length
         self.scores = {int(key): Score(*score) for key, score in self.scores.items()}
         self._open = Score(*self._open) if self._open else None

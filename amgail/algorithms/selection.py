@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,8 @@ from mgail.errors import InputError
 
 if TYPE_CHECKING:
     from mgail.episode import Episode
+
+logger = logging.getLogger(__name__)
 
 Select = Callable[[str, Sequence["Episode"]], Sequence["Episode"]]
 
@@ -25,7 +28,7 @@ def rankable(algorithm: str, episodes: Sequence[Episode]) -> Sequence[Episode]:
     """Keeps every episode, if some can be ranked by their rewards or by a reward model."""
     from amgail.algorithms.reward_model import MAX_STATE_SIZE
 
-    _check_ranks(algorithm, episodes, needs_rewards=False)
+    _check_whole(algorithm, episodes)
     if lack_rewards(episodes) and episodes[0].observations.shape[1] > MAX_STATE_SIZE:
         raise InputError(
             f"These demonstrations lack rewards, and the reward model takes up to {MAX_STATE_SIZE} observed values. "
@@ -38,15 +41,19 @@ def best(share: float) -> Select:
     """Keeps that share of the demonstrations' steps, best episodes first."""
 
     def select(algorithm: str, episodes: Sequence[Episode]) -> Sequence[Episode]:
-        from amgail.demos.ranking import best_episodes
-        from mgail.ER import Score
+        from amgail.demos.ranking import best_share, rank
 
-        _check_ranks(algorithm, episodes, needs_rewards=True)
-        scores = {
-            i: Score(each.total_reward or 0.0, len(each.actions)) for i, each in enumerate(episodes) if each.whole
-        }
-        kept = sorted(best_episodes(scores, share * count_rows(episodes)))
-        return every_episode(algorithm, [episodes[index] for index in kept])
+        _check_whole(algorithm, episodes)
+        if (ranking := rank(episodes)) is None:
+            raise _cannot_rank(algorithm, "rewards, scores and success marks")
+        kept = best_share(episodes, ranking, share)
+        chosen, least = [episodes[index] for index in kept], min(ranking.values[index] for index in kept)
+        logger.info(
+            "%s keeps %d of %d episodes, with %.0f%% of the steps: %s.",
+            *(algorithm, len(chosen), len(episodes), 100 * count_rows(chosen) / count_rows(episodes)),
+            "the successes" if ranking.measure == "success" and least else f"a {ranking.measure} of {least:g} or more",
+        )
+        return every_episode(algorithm, chosen)
 
     return select
 
@@ -59,14 +66,13 @@ def lack_rewards(episodes: Sequence[Episode]) -> bool:
     return any(episode.rewards is None for episode in episodes)
 
 
-def _check_ranks(algorithm: str, episodes: Sequence[Episode], needs_rewards: bool) -> None:
-    missing = []
-    if needs_rewards and lack_rewards(episodes):
-        missing.append("rewards")
+def _check_whole(algorithm: str, episodes: Sequence[Episode]) -> None:
     if not any(episode.whole for episode in episodes):
-        missing.append("marked ends of episodes")
-    if missing:
-        raise InputError(
-            f"{algorithm} ranks whole episodes by reward, and these demonstrations lack {' and '.join(missing)}. "
-            "The algorithms mgail, bc, gail and infogail rank nothing, and still apply."
-        )
+        raise _cannot_rank(algorithm, "marked ends of episodes")
+
+
+def _cannot_rank(algorithm: str, missing: str) -> InputError:
+    return InputError(
+        f"{algorithm} ranks whole episodes, and these demonstrations lack {missing}. "
+        "The algorithms mgail, bc, gail and infogail rank nothing, and still apply."
+    )

@@ -41,7 +41,10 @@ def _from_format_1(state: State) -> State:
         return key.replace("/_", "/")
 
     # It did not store the state that a replay must reach.
-    return {"env/state": None, "test_env/state": None} | {renamed(key): value for key, value in state.items()}
+    added: State = {"env/state": None, "test_env/state": None}
+    # It trusted the reward model's ratings. The next rating finds which demonstrations may be replaced.
+    added |= {key.replace("/unrated", "/ceilings"): [] for key in state if key.endswith("/unrated")}
+    return {renamed(key): value for key, value in (added | state).items()}
 
 
 _STEPS: dict[int, Callable[[State], State]] = {1: _from_format_1}

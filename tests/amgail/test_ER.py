@@ -1,5 +1,7 @@
 """The rule of promotion, by example and by seeded properties."""
 
+import dataclasses
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -103,3 +105,30 @@ def test_properties(demonstrations, played, agent_size, spare):
                 np.testing.assert_array_equal(getattr(stored, column), getattr(original, column))
             np.testing.assert_array_equal(stored.poses[1:], original.poses[1:])
             np.testing.assert_array_equal(expert.prestates[expert.episode_ids == episode_id], original.actions)
+
+
+def marked(tag, total, **marks):
+    return dataclasses.replace(episode(tag, 5, total), **marks)
+
+
+def promote_all(demonstrations, played):
+    expert, agent = buffers(demonstrations)
+    common.load_er(agent, played)
+    while expert.promote(agent):
+        pass
+    return set(tags(expert))
+
+
+def test_a_failure_never_replaces_a_success_and_a_success_always_replaces_a_failure():
+    demonstrations = [marked(1, 10, success=True), marked(2, 50, success=False)]
+    assert promote_all(demonstrations, [marked(3, 40, success=False)]) == {1, 2}
+    assert promote_all(demonstrations, [marked(3, 5, success=True), marked(4, 99, success=False)]) == {1, 3}
+
+
+def test_an_environment_that_reports_no_success_competes_by_return():
+    assert promote_all([marked(1, 10, success=True)], [marked(2, 11)]) == {2}
+
+
+def test_a_score_says_which_demonstration_goes_and_is_never_set_against_a_return():
+    demonstrations = [marked(1, 0, score=5), marked(2, 0.5, score=2), marked(3, 1, score=1)]
+    assert promote_all(demonstrations, [marked(4, 1)]) == {1, 3, 4}

@@ -65,7 +65,7 @@ def test_pieces_join_into_one_episode_unless_cut_or_dropped():
     er.cut()
     er.add(numbered(20, 3, End.NONE))
     er.drop_open_episode()
-    assert list(er.scores.values()) == [(10, 5)]
+    assert list(er.scores.values()) == [(10, 5, None)]
     assert er.ends[7] == End.CUT
     assert set(er.sample(500).rewards) == {1, 2, 3, 4, 11, 12}
 

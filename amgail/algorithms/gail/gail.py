@@ -68,7 +68,7 @@ class GAIL(Imitator):
 
     def rewards(self, steps: Steps) -> Array:
         """Returns what the policy is to maximise [N]. A terminating step also earns its absorbing state's value."""
-        absorbed = absorbing.log_odds(self.er_expert, self.er_agent, self.env.time_limit)
+        absorbed = absorbing.log_odds(self.er_expert, self.er_agent, self.env.step_limit)
         afterwards = self.config.gamma * self.baseline.horizon * self.learned_rewards(steps, absorbed)
         return self.learned_rewards(steps, 0.0) + np.where(steps.ends == End.FALL, afterwards, 0)
 

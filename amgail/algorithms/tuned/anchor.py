@@ -99,5 +99,5 @@ class Anchor:
 
 
 def _longer_is_better(er: ER) -> bool:
-    totals, lengths = np.array(list(er.scores.values())).T
+    totals, lengths = np.array([score[:2] for score in er.scores.values()]).T
     return bool(totals.std() > 0 and lengths.std() > 0 and np.corrcoef(totals, lengths)[0, 1] > 0.5)
