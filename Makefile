@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo lint test test-slow traces flags
+.PHONY: install demo lint test test-slow test-wheel traces flags
 
 install: $(VENV)/.installed
 
@@ -24,6 +24,10 @@ test: lint
 
 test-slow: install
 	$(BIN)/pytest -n 2 -m slow
+
+# As a new user would: the built wheel, in a new environment, away from the checkout.
+test-wheel:
+	PYTHON=$(PYTHON) bash .ci/wheel
 
 traces: install
 	$(BIN)/python -m tests.reference_traces

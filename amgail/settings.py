@@ -42,7 +42,7 @@ class Task(Checked):
     @property
     def reading(self) -> dict[str, Any]:
         """Keyword arguments for `demos.load`."""
-        return {name: getattr(self, name) for name in READING}
+        return {name: getattr(self, name) for name in ("env_kwargs", *READING)}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,9 +21,9 @@ flags.DEFINE_string("html", None, "Write one page to this .html file, and print 
 def main() -> None:
     from rich.console import Console
 
+    from amgail.outputs import new_output
     from amgail.tools.upstream_diff import page, terminal
     from amgail.tools.upstream_diff.comparison import compare
-    from mgail.files import write_text
 
     # A slip of the shell's completion must not overwrite a source file.
     if FLAGS.html is not None and not FLAGS.html.lower().endswith((".html", ".htm")):
@@ -33,7 +33,10 @@ def main() -> None:
         terminal.show(comparison, Console())
     else:
         path = Path(FLAGS.html).expanduser()
-        write_text(path, page.render(comparison))
+        if path.is_file() and page.TITLE.encode() not in path.read_bytes():
+            raise InputError(f"{path} exists, and diff_upstream did not write it. Choose another name.")
+        with new_output(path, overwrite=True) as draft:
+            draft.write_text(page.render(comparison), encoding="utf-8")
         print(f"{comparison.summary}\nPage: {path}")
 
 

@@ -37,6 +37,7 @@ def main() -> None:
         demonstrations = demos.load(
             settings.from_text("demos", FLAGS.demos),
             FLAGS.env,
+            env_kwargs=FLAGS.env_kwargs,
             **{name: FLAGS[name].value for name in settings.READING},
             observation_space=env.gym.observation_space if env else None,
         )

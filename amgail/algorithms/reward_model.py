@@ -60,7 +60,7 @@ class RewardModel:
         self.episode_error = max(float(np.bincount(episodes, errors).max()), 0.0)
 
     def predict(self, er: base.ER, rows: Array) -> Array:
-        return np.concatenate([_steps(er, chunk) @ self.slopes for chunk in _chunks(rows, RATED_AT_ONCE)]) + self.offset
+        return np.concatenate([_steps(er, each) @ self.slopes + self.offset for each in _chunks(rows, RATED_AT_ONCE)])
 
     def idle_returns(self, starts: Array, lengths: Array, terminated: Array) -> Array:
         """Rates episodes that stay at their starts [N, S] with an action of zero, and pay any cost of terminating."""

@@ -25,7 +25,7 @@ def rank(episodes: Sequence[Episode]) -> Ranking | None:
     whole = {index: each for index, each in enumerate(episodes) if each.whole}
     # A return is missing where a whole source has no rewards, which says nothing about its worth.
     has_rewards = all(each.rewards is not None for each in whole.values())
-    measures = {
+    measures: dict[str, Mapping[int, float | None]] = {
         "score": {index: each.score for index, each in whole.items()},
         "return": {index: each.total_reward for index, each in whole.items() if has_rewards},
         "success": {index: each.success for index, each in whole.items()},

@@ -1,18 +1,21 @@
 """Grouping runs that differ only in their seed, and naming each group by what sets it apart."""
 
+import json
 import logging
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from amgail.algorithms.table import ALGORITHMS
+from amgail.demos.tiers import TIERS
 from amgail.report.paper import TASKS
 from amgail.report.records import FINISHED, Record
 from amgail.settings import to_text
+from amgail.tasks.arguments import parse_env_kwargs
 from mgail.types import Array
 
 logger = logging.getLogger(__name__)
@@ -40,12 +43,25 @@ class Cell:
         return self.runs[0].settings
 
     @property
+    def targets(self) -> dict[str, float | None]:
+        return {name: self.settings.get(name) for name in ("target_return", "target_success")}
+
+    @property
     def has_threshold(self) -> bool:
-        return self.settings["target_return"] is not None
+        return any(target is not None for target in self.targets.values())
 
     @property
     def tested(self) -> list[Record]:
         return [run for run in self.runs if run.tests]
+
+    @property
+    def finished(self) -> list[Record]:
+        return [run for run in self.runs if run.status == FINISHED]
+
+    @property
+    def plotted(self) -> list[Record]:
+        """The runs of a curve: the finished ones or, until there is one, those under way."""
+        return self.finished or self.tested
 
     def values(self, key: str) -> list[Any]:
         """One entry of the result, from each run that has it."""
@@ -58,7 +74,7 @@ class Cell:
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """The cells of one task and one set of demonstrations."""
+    """The cells of one environment and one set of demonstrations. `env` and `demos` tell it from the other panels."""
 
     env: str
     demos: str
@@ -77,17 +93,54 @@ def as_flags(settings: dict[str, Any]) -> str:
     return " ".join(f"{name}={to_text(value)}" for name, value in settings.items())
 
 
+class _Inputs(NamedTuple):
+    """What runs must share to be pooled or compared."""
+
+    env: str
+    env_kwargs: str
+    demos: tuple[str, ...]
+    fingerprint: str
+
+
 def group(records: Iterable[Record]) -> list[Panel]:
-    runs: dict[tuple[str, tuple[str, ...]], list[Record]] = defaultdict(list)
-    for record in records:
-        runs[record.settings["env"], record.settings["demos"]].append(record)
+    runs: dict[_Inputs, list[Record]] = defaultdict(list)
+    for record in sorted(records, key=lambda record: record.origin.demos_fingerprint is None):
+        inputs = _inputs(record)
+        if not inputs.fingerprint:  # it stopped before it noted its data, or has lost its checkpoints
+            alike = [each for each in runs if each._replace(fingerprint="") == inputs]
+            inputs = next((each for each in alike if _may_belong(record, runs[each][0])), inputs)
+        runs[inputs].append(record)
     recipes = {run.settings["recipe"] for each in runs.values() for run in each}
-    short = {demos: " + ".join(PurePath(source).name for source in demos) or "arrays" for _, demos in runs}
-    names = {
-        demos: name if list(short.values()).count(name) == 1 else " + ".join(demos) for demos, name in short.items()
-    }
-    order = sorted(runs, key=lambda key: (TASKS.index(key[0]) if key[0] in TASKS else len(TASKS), key))
-    return [Panel(env, names[demos], _cells(runs[env, demos], len(recipes) > 1)) for env, demos in order]
+    order = sorted(runs, key=lambda key: (TASKS.index(key.env) if key.env in TASKS else len(TASKS), key))
+    return [Panel(_env_name(key), _demos_name(key, order), _cells(runs[key], len(recipes) > 1)) for key in order]
+
+
+def _inputs(record: Record) -> _Inputs:
+    settings, origin = record.settings, record.origin
+    arguments = parse_env_kwargs(settings["env_kwargs"])
+    text = json.dumps(arguments, sort_keys=True) if arguments else ""
+    return _Inputs(settings["env"] or origin.environment or "", text, settings["demos"], origin.demos_fingerprint or "")
+
+
+def _may_belong(record: Record, other: Record) -> bool:
+    returns = [each.result["demos_returns"] for each in (record, other) if "demos_returns" in each.result]
+    return len(returns) < 2 or returns[0] == returns[1] or other.origin.demos_fingerprint in TIERS
+
+
+def _env_name(inputs: _Inputs) -> str:
+    return f"{inputs.env} {inputs.env_kwargs}".strip()
+
+
+def _demos_name(inputs: _Inputs, panels: list[_Inputs]) -> str:
+    """The files' names, with their folders or their fingerprint where other data goes by the same."""
+
+    def short(demos: tuple[str, ...]) -> str:
+        return " + ".join(PurePath(source).name for source in demos) or "arrays"
+
+    namesakes = [each for each in panels if short(each.demos) == short(inputs.demos)]
+    name = short(inputs.demos) if all(each.demos == inputs.demos for each in namesakes) else " + ".join(inputs.demos)
+    versions = [each for each in panels if each._replace(fingerprint="") == inputs._replace(fingerprint="")]
+    return f"{name} ({inputs.fingerprint[-8:] or 'other data'})" if len(versions) > 1 else name
 
 
 def _cells(records: list[Record], several_recipes: bool) -> list[Cell]:

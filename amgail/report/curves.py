@@ -26,13 +26,13 @@ def learning_curves(axes: Axes, panel: Panel, colours: Colours, field: str) -> N
     for cell, width in zip(cells, np.linspace(1.1, 2.5, len(cells))[::-1], strict=True):
         times, returns, all_running = _aligned(cell, field, lambda test: test.return_mean)
         middle, (low, high), colour = iqm(returns), interval(returns, _RESAMPLES), colours[cell.label]
-        if len(times) == 1:
+        if len(times) == 1 and cell.finished:
             axes.axhline(middle[0], color=colour, linewidth=width, label=cell.label)
             axes.axhspan(low[0], high[0], color=colour, alpha=0.12, linewidth=0)
             continue
         _line(axes, times, middle, all_running, color=colour, label=cell.label, width=width)
         axes.fill_between(times, low, high, color=colour, alpha=0.2, linewidth=0)
-        ends.append(times[-1])
+        ends.append(max(times[-1], 1))
     mark_returns(axes.axhline, panel)
     axes.set(xlabel=_AXES[field], ylabel="Test return", xlim=(0, 1.03 * max(ends, default=1)))
     if not ends:
@@ -71,15 +71,17 @@ def _aligned(cell: Cell, field: str, read: Callable[[Measurement], Any]) -> tupl
 
     A run that has ended stays at its last test. Leaving it out would bend the curve toward the runs that never solve.
     """
-    tested = [np.array([getattr(test, field) for test in run.tests]) for run in cell.tested]
+    tested = [np.array([getattr(test, field) for test in run.tests]) for run in cell.plotted]
     times = np.unique(np.concatenate(tested))
     times = times[times >= max(each[0] for each in tested)]
+    if not cell.finished:
+        times = times[times <= max(times[0], min(each[-1] for each in tested))]
     if len(times) > _MOST_POINTS:
         # Denser at the start, where the quick runs are.
         times = times[np.unique(np.round(np.linspace(0, 1, _MOST_POINTS) ** 2 * (len(times) - 1)).astype(int))]
     readings = [
         np.array([read(test) for test in run.tests])[np.searchsorted(each, times, side="right") - 1]
-        for run, each in zip(cell.tested, tested, strict=True)
+        for run, each in zip(cell.plotted, tested, strict=True)
     ]
     return times, np.array(readings), times <= min(each[-1] for each in tested)
 

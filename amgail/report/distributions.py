@@ -11,7 +11,7 @@ from amgail.report.statistics import estimate
 
 def demonstrations(axes: Axes, panel: Panel, _: Colours) -> None:
     returns = panel.first("demos_returns")
-    marks = [0, *returns, *(cell.settings["target_return"] for cell in panel.cells if cell.has_threshold)]
+    marks = [0, *returns, *({cell.settings["target_return"] for cell in panel.cells} - {None})]
     axes.hist(returns, 40, range=(min(marks), max(marks)), color="lightsteelblue")
     mark_returns(axes.axvline, panel)
     axes.set(xlabel="Return", ylabel="Episodes")
@@ -20,7 +20,7 @@ def demonstrations(axes: Axes, panel: Panel, _: Colours) -> None:
 
 
 def convergence(axes: Axes, panel: Panel, colours: Colours) -> None:
-    """Runs that never solved get a bar of their own, off the axis of time."""
+    """Runs that finished unsolved get a bar of their own, off the axis of time."""
     cells = [cell for cell in panel.cells if cell.has_threshold]
     times = [cell.times("iteration") for cell in cells]
     # With nothing solved, the axis spans how long the runs went on.
@@ -33,7 +33,7 @@ def convergence(axes: Axes, panel: Panel, colours: Colours) -> None:
         offset, colour = (i + 0.5 - len(cells) / 2) * width, colours[cell.label]
         counts = np.histogram(each[solved], edges)[0]
         axes.bar(edges[:-1] + step / 2 + offset, counts, width, color=colour, label=cell.label)
-        axes.bar(unsolved_at + offset, (~solved).sum(), width, color=colour)
+        axes.bar(unsolved_at + offset, sum(not run.solved for run in cell.finished), width, color=colour)
     axes.axvspan(unsolved_at - 0.75 * step, unsolved_at + 0.75 * step, color="0.92", zorder=0)
     for edge in edges:
         axes.axvline(edge, color="0.88", linewidth=0.6, zorder=0)
@@ -44,7 +44,7 @@ def convergence(axes: Axes, panel: Panel, colours: Colours) -> None:
 
 
 def final_returns(axes: Axes, panel: Panel, colours: Colours) -> None:
-    cells = [cell for cell in panel.cells if cell.tested]
+    cells = [cell for cell in panel.cells if cell.finished]
     for place, cell in enumerate(cells):
         returns, colour = cell.values("final_return"), colours[cell.label]
         found = estimate(returns)

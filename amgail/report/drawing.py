@@ -18,6 +18,7 @@ Colours = dict[str, Any]
 Painter = Callable[[Axes, Panel, Colours], None]
 
 COLUMNS = 3
+SIGNATURE = "AMGAIL report"
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a user's $ is a dollar sign
     "font.size": 9,
@@ -62,13 +63,13 @@ def draw(panels: list[Panel], paint: Painter, colours: Colours) -> bytes:
             figure.legend(handles, labels, loc="outside lower center", ncols=across, frameon=False)
         figure.set_size_inches(width, 2.8 * len(rows) + 0.3 + 0.25 * len(lines) / across)
         picture = io.BytesIO()
-        figure.savefig(picture, format="png", dpi=110, metadata={"Software": None})
+        figure.savefig(picture, format="png", dpi=110, metadata={"Software": SIGNATURE})
     return picture.getvalue()
 
 
 def mark_returns(line: Callable[..., Any], panel: Panel) -> None:
     """Draws the threshold and the demonstrators' mean with `axhline` or `axvline`."""
-    for target in {cell.settings["target_return"] for cell in panel.cells if cell.has_threshold}:
+    for target in {cell.settings["target_return"] for cell in panel.cells} - {None}:
         line(target, color="black", linestyle=":", linewidth=1, label="Threshold")
     if (mean := panel.first("demos_return")) is not None:
         line(mean, color="grey", linestyle=(0, (6, 3)), linewidth=1, label="Demonstrations' mean")

@@ -17,6 +17,6 @@ _TABLE = {
 def reported(settings: dict[str, Any]) -> str:
     """Returns the paper's entry for a run, or nothing if the paper has no such run."""
     row = _TABLE.get((",".join(settings["demos"]), settings["algorithm"]))
-    if row and settings["env"] in TASKS and settings["recipe"] == "upstream":
+    if row and settings["env"] in TASKS and settings["recipe"] == "upstream" and settings["env_kwargs"] == "{}":
         return row[TASKS.index(settings["env"])]
     return ""

@@ -10,7 +10,8 @@ from amgail.report.drawing import Painter, colours_of, draw
 
 _CURVES = (
     "The interquartile mean over seeds, in its 95% bootstrap band. A run that has ended stays at its last test, and "
-    "the line is dashed from the first such end. A cell with a single test, such as cloning, is a level line."
+    "the line is dashed from the first such end. A cell with a single test, such as cloning, is a level line. "
+    "Unfinished runs are drawn only in a cell that has no finished one, and only as far as all of them have come."
 )
 _HISTOGRAM = "A bin lies between two faint lines. Runs that ended unsolved are counted apart, on grey."
 # File name: title, caption.
@@ -42,11 +43,12 @@ class Picture(NamedTuple):
 def pictures(panels: list[Panel]) -> Iterator[Picture]:
     """Leaves out the panels, and the pictures, that would have nothing to show."""
     tested = [panel for panel in panels if any(cell.tested for cell in panel.cells)]
+    finished = [panel for panel in panels if any(cell.finished for cell in panel.cells)]
     contents: dict[str, tuple[Painter, list[Panel]]] = {
         "figure5": (distributions.demonstrations, [panel for panel in panels if panel.first("demos_returns")]),
         "figure6_iterations": (partial(curves.learning_curves, field="iteration"), tested),
         "figure6_steps": (partial(curves.learning_curves, field="env_steps"), tested),
-        "final_returns": (distributions.final_returns, tested),
+        "final_returns": (distributions.final_returns, finished),
         "expert_buffer": (curves.expert_buffer, [panel for panel in panels if curves.adaptive_cells(panel)]),
     }
     for panel in panels:

@@ -11,6 +11,7 @@ import numpy as np
 
 from amgail.runs import migrations
 from amgail.runs.history import Measurement, outcome
+from amgail.runs.origin import Origin, read_origin
 from amgail.runs.run_folder import FLAGFILE, METRICS, RESULT, stored_settings
 from amgail.sweep.names import ERROR_SUFFIX, changed_settings, error_path
 from mgail.errors import InputError
@@ -20,6 +21,7 @@ logger = logging.getLogger(__name__)
 FINISHED, FAILED, UNFINISHED = "finished", "failed", "unfinished"
 # What a run spends: keys of `result.json`, and the fields of a test that count the same.
 COSTS = {"iterations": "iteration", "env_steps": "env_steps", "seconds": "seconds"}
+_SO_FAR = ("solved_", "promotions")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +30,7 @@ class Record:
 
     Attributes:
         changes: The settings that its task, algorithm and recipe alone would not give.
-        result: What `result.json` holds, or as much of it as follows from the tests so far.
+        result: What `result.json` holds, or else the costs so far. Only a finished run has final scores.
     """
 
     name: str
@@ -38,10 +40,16 @@ class Record:
     tests: list[Measurement]
     result: dict[str, Any]
     error: str
+    origin: Origin
 
     @property
     def solved(self) -> bool:
         return self.result.get("solved_iteration") is not None
+
+    @property
+    def decided(self) -> bool:
+        """Whether it is known if it solves within its budget."""
+        return self.solved or self.status == FINISHED
 
     def time_to_solve(self, field: str) -> float:
         """The cost at the first test that reached the threshold. If none did, the true cost is above this."""
@@ -88,7 +96,11 @@ def _read(folder: Path, name: str) -> Record:
             **outcome(tests, stored["target_return"]),
             "lowest_return": min(test.return_mean for test in tests),
         }
-    return Record(name, status, settings, changed_settings(settings), tests, result, error)
+    if status != FINISHED:
+        result = {key: value for key, value in result.items() if key in COSTS or key.startswith(_SO_FAR)}
+    # Its arguments tell one environment from another, as its id does.
+    changes = {name: value for name, value in changed_settings(settings).items() if name != "env_kwargs"}
+    return Record(name, status, settings, changes, tests, result, error, read_origin(folder))
 
 
 def _tests(path: Path) -> list[Measurement]:

@@ -10,15 +10,15 @@ import numpy as np
 
 from amgail.report import paper
 from amgail.report.cells import Cell, Panel, as_flags
-from amgail.report.records import COSTS, FINISHED
-from amgail.report.statistics import Estimate, compare, estimate
+from amgail.report.records import COSTS
+from amgail.report.statistics import Comparison, Estimate, compare, estimate
 
 # None stands for a number that does not exist.
 Row = dict[str, Any]
 
 _RESULT_KEYS = (
     "solved_iteration", "solved_env_steps", "solved_seconds", "held", "final_return", "best_return", "lowest_return",
-    "demos_return", *COSTS, "promotions",
+    "demos_return", *COSTS, "promotions", "final_success_rate",
 )  # fmt: skip
 
 
@@ -30,7 +30,7 @@ def run_rows(panels: list[Panel]) -> Iterator[Row]:
                     **_identity(panel, cell),
                     "seed": run.settings["seed"],
                     "status": run.status,
-                    "solved": run.solved if cell.has_threshold else None,
+                    "solved": run.solved if cell.has_threshold and run.decided else None,
                     **{key: run.result.get(key) for key in _RESULT_KEYS},
                 }
 
@@ -43,8 +43,9 @@ def cell_rows(panels: list[Panel]) -> Iterator[Row]:
                 **_identity(panel, cell),
                 "label": cell.label,
                 "n": len(cell.runs),
-                "finished": sum(run.status == FINISHED for run in cell.runs),
+                "finished": len(cell.finished),
                 "solved": sum(run.solved for run in cell.runs) if cell.has_threshold else None,
+                "undecided": sum(not run.decided for run in cell.runs) if cell.has_threshold else None,
                 "held": float(np.mean(held)) if held else None,
                 "held_runs": len(held),
                 "demos_return": panel.first("demos_return"),
@@ -52,8 +53,10 @@ def cell_rows(panels: list[Panel]) -> Iterator[Row]:
             }
             for key, field in COSTS.items():
                 row |= _time_columns(cell, key, field)
-            for key in ("final_return", "best_return", "lowest_return"):
-                row |= _columns(key, estimate(cell.values(key)) if cell.tested else None)
+            for key in ("final_return", "best_return", "lowest_return", "final_success_rate"):
+                row |= _columns(key, estimate(cell.values(key)) if cell.values(key) else None)
+            successes = cell.values("final_success_rate")
+            row["final_success_rate_mean"] = float(np.mean(successes)) if successes else None
             yield row
 
 
@@ -65,14 +68,19 @@ def comparison_rows(panels: list[Panel]) -> Iterator[Row]:
             if sum(ours.distinctions.get(name, ...) != theirs.distinctions.get(name, ...) for name in names) > 1:
                 continue
             row: Row = {"env": panel.env, "demos": panel.demos, "cell": ours.label, "against": theirs.label}
-            same_threshold = ours.has_threshold and ours.settings["target_return"] == theirs.settings["target_return"]
+            same_threshold = ours.has_threshold and ours.targets == theirs.targets
             for key in ("iterations", "env_steps"):
-                found = compare(ours.times(COSTS[key]), theirs.times(COSTS[key]))
-                row |= {f"{key}_{name}": value if same_threshold else None for name, value in found._asdict().items()}
-            shortfalls = [
-                (-np.array(each.values("final_return")), np.full(len(each.tested), True)) for each in (ours, theirs)
-            ]
-            yield row | {f"final_return_{name}": value for name, value in compare(*shortfalls)._asdict().items()}
+                found = compare(ours.times(COSTS[key]), theirs.times(COSTS[key])) if same_threshold else None
+                row |= _contest(key, found)
+            for key in ("final_return", "final_success_rate"):
+                shortfalls = [-np.array(each.values(key)) for each in (ours, theirs)]
+                sides = [(each, np.full(len(each), True)) for each in shortfalls]
+                row |= _contest(key, compare(*sides) if all(map(len, shortfalls)) else None)
+            yield row
+
+
+def _contest(key: str, found: Comparison | None) -> Row:
+    return {f"{key}_{name}": getattr(found, name, None) for name in Comparison._fields}
 
 
 def _identity(panel: Panel, cell: Cell) -> Row:
@@ -82,7 +90,7 @@ def _identity(panel: Panel, cell: Cell) -> Row:
         "algorithm": cell.settings["algorithm"],
         "recipe": cell.settings["recipe"],
         "changes": as_flags(cell.runs[0].changes),
-        "target_return": cell.settings["target_return"],
+        **cell.targets,
     }
 
 
@@ -119,7 +127,9 @@ def _field(value: Any) -> Any:
     if isinstance(value, bool):
         return int(value)
     if isinstance(value, float):
-        return int(value) if value.is_integer() else round(value, 4 if abs(value) < 1 else 2)
+        if value.is_integer():
+            return int(value)
+        return round(value, 2) if abs(value) >= 1000 else float(f"{value:.6g}")
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{value}"  # a spreadsheet would run it as a formula
     return value

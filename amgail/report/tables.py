@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from amgail.report.summaries import Row
+from amgail.tasks import scores
 
 NOTHING = "–"
 
@@ -23,6 +24,8 @@ class Table(NamedTuple):
 def cell_tables(cells: list[Row]) -> list[Table]:
     timed = [row for row in cells if row["solved"] is not None]
     paper = {"The paper (runs)": lambda row: row["paper"] or NOTHING} if any(row["paper"] for row in timed) else {}
+    has_success = any(row["final_success_rate_mean"] is not None for row in cells)
+    success = {"Success": lambda row: _percent(row["final_success_rate_mean"])} if has_success else {}
     return [
         _table(
             "Table 7: iterations to convergence",
@@ -47,16 +50,19 @@ def cell_tables(cells: list[Row]) -> list[Table]:
         ),
         _table(
             "Returns",
-            "Interquartile means of each run's last test (with a 95% bootstrap interval), best and lowest. Held is the "
-            "share of a run's tests that still reached the threshold after it solved, as a mean over the runs that "
-            "have such tests.",
+            "Interquartile means of each finished run's last test (with a 95% bootstrap interval), best and lowest. "
+            "Held is the share of a run's tests that still reached the threshold after it solved, as a mean over the "
+            "runs that have such tests."
+            + " Success is the mean share of the last test's episodes that succeeded."
+            * has_success,
             cells,
             {
                 "Runs": _runs,
-                "Demonstrators": lambda row: _number(row["demos_return"]),
-                "Last": partial(_iqm, key="final_return"),
-                "Best": lambda row: _number(row["best_return_iqm"]),
-                "Lowest": lambda row: _number(row["lowest_return_iqm"]),
+                **success,
+                "Demonstrators": lambda row: _return(row["demos_return"]),
+                "Last": partial(_iqm, key="final_return", word=_return),
+                "Best": lambda row: _return(row["best_return_iqm"]),
+                "Lowest": lambda row: _return(row["lowest_return_iqm"]),
                 "Held (runs)": lambda row: f"{row['held']:.0%} ({row['held_runs']})" if row["held_runs"] else NOTHING,
             },
         ),
@@ -65,6 +71,8 @@ def cell_tables(cells: list[Row]) -> list[Table]:
 
 def comparison_table(comparisons: list[Row]) -> Table:
     columns = {"Fewer iterations": "iterations", "Fewer steps": "env_steps", "Higher last return": "final_return"}
+    if any(row["final_success_rate_p"] is not None for row in comparisons):
+        columns["Higher last success"] = "final_success_rate"
     return Table(
         "Comparisons",
         "Cells that differ in one setting. Each run of one meets each run of the other: won–lost–undecided, and the "
@@ -84,7 +92,7 @@ def settings_table(cells: list[Row]) -> Table:
     columns: dict[str, Callable[[Row], str]] = {
         "Recipe": lambda row: row["recipe"],
         "Changed settings": lambda row: row["changes"] or NOTHING,
-        "Threshold": lambda row: _number(row["target_return"]),
+        "Threshold": _threshold,
     }
     caption = "What each cell changes from the defaults of its task, recipe and algorithm."
     return _table("Settings", caption, cells, columns)._replace(text_columns=5)
@@ -101,6 +109,20 @@ def _number(value: float | None) -> str:
     return "∞" if math.isinf(value) else f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
+def _return(value: float | None) -> str:
+    return NOTHING if value is None else scores.number(value)
+
+
+def _percent(value: float | None) -> str:
+    return NOTHING if value is None else f"{100 * value:.3g}%"
+
+
+def _threshold(row: Row) -> str:
+    success = None if row["target_success"] is None else f"{_percent(row['target_success'])} success"
+    total = None if row["target_return"] is None else _return(row["target_return"])
+    return " and ".join(filter(None, (success, total))) or NOTHING
+
+
 def _bound(value: float) -> str:
     return f"> {_number(value)}" if value else "not known"
 
@@ -110,7 +132,9 @@ def _runs(row: Row) -> str:
 
 
 def _solved(row: Row) -> str:
-    return f"{row['solved']} of {row['n']} ({row['solved'] / row['n']:.0%})"
+    decided = row["n"] - row["undecided"]
+    share = f"{row['solved']} of {decided} ({row['solved'] / decided:.0%})" if decided else ""
+    return ", ".join(filter(None, (share, row["undecided"] and f"{row['undecided']} undecided")))
 
 
 def _mean(row: Row) -> str:
@@ -119,11 +143,11 @@ def _mean(row: Row) -> str:
     return " ± ".join(_number(row[key]) for key in ("iterations_mean", "iterations_std") if row[key] is not None)
 
 
-def _iqm(row: Row, key: str) -> str:
+def _iqm(row: Row, key: str, word: Callable[[float | None], str] = _number) -> str:
     value, bound, low, high = (row.get(f"{key}_iqm{end}") for end in ("", "_at_least", "_low", "_high"))
-    text = _bound(bound) if value is None and bound is not None else _number(value)
+    text = _bound(bound) if value is None and bound is not None else word(value)
     nothing_solved = bound is not None and not row["solved"]
-    return text if low is None or nothing_solved else f"{text} [{_number(low)}, {_number(high)}]"
+    return text if low is None or nothing_solved else f"{text} [{word(low)}, {word(high)}]"
 
 
 def _contest(row: Row, key: str) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from amgail.report import page, summaries, tables
 from amgail.report.cells import group
+from amgail.report.files import PAGE, TITLE, replace_report
 from amgail.report.pictures import CAPTIONS, Picture, pictures
 from amgail.report.records import FINISHED, Record, read_records
 from amgail.report.statistics import FEWEST_FOR_INTERVAL
@@ -14,9 +15,6 @@ from amgail.settings import resolve
 from amgail.sweep.plan import meets
 from amgail.sweep.syntax import Axes
 from mgail.errors import InputError
-from mgail.files import atomic_write, write_text, writing
-
-PAGE, FILES = "report.html", "report"
 
 
 def write_report(sweep_dir: Path, out_dir: Path | None = None, only: Axes | None = None) -> Path:
@@ -48,16 +46,10 @@ def write_report(sweep_dir: Path, out_dir: Path | None = None, only: Axes | None
     out_dir = out_dir or sweep_dir
     contents = {f"{name}.csv": summaries.to_csv(each).encode() for name, each in rows.items() if each}
     contents |= {f"{picture.name}.png": picture.png for picture in drawn}
-    with writing(out_dir / FILES):
-        (out_dir / FILES).mkdir(parents=True, exist_ok=True)
-        for stale in {*(f"{name}.png" for name in CAPTIONS), *(f"{name}.csv" for name in rows)} - contents.keys():
-            (out_dir / FILES / stale).unlink(missing_ok=True)
-    for name, content in contents.items():
-        with atomic_write(out_dir / FILES / name) as file:
-            file.write(content)
     shown = [each for each in sections if isinstance(each, Picture) or each.rows]
-    title = f"AMGAIL report: {sweep_dir.resolve().name}".encode(errors="replace").decode()
-    write_text(out_dir / PAGE, page.render(title, _introduction(records, len(rows["cells"])), shown))
+    title = f"{TITLE}{sweep_dir.resolve().name}".encode(errors="replace").decode()
+    possible = [*(f"{name}.png" for name in CAPTIONS), *(f"{name}.csv" for name in rows)]
+    replace_report(out_dir, page.render(title, _introduction(records, len(rows["cells"])), shown), contents, possible)
     return out_dir / PAGE
 
 
@@ -73,5 +65,8 @@ def _introduction(records: list[Record], cells: int) -> str:
 def _problems(records: list[Record], unreadable: dict[str, str]) -> Table:
     rows = [[run.name, run.status, run.error] for run in records if run.status != FINISHED]
     rows += [[name, "unreadable", reason] for name, reason in unreadable.items()]
-    caption = "Failed and unfinished runs count as far as their last test. Unreadable ones cannot be counted."
+    caption = (
+        "A failed or unfinished run has no final score. It counts only toward the cost to solve, as far as its last "
+        "test. An unreadable one does not count."
+    )
     return Table("Runs without a result", caption, ["Run", "Status", "Reason"], rows)

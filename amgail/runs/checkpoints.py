@@ -56,7 +56,7 @@ class Checkpoints:
         self._written_at = time.monotonic()
         self._write_seconds = 0.0
 
-    def _paths(self) -> list[Path]:
+    def paths(self) -> list[Path]:
         """Newest first."""
         numbered = self.folder.glob(f"checkpoint-{'[0-9]' * 10}.npz")
         return sorted(numbered, reverse=True)
@@ -73,7 +73,7 @@ class Checkpoints:
         common.save_params(path, trainer, trainer.learner_state() | record.state())
         kept, self.newest = (self.newest, path), path
         with writing(self.folder):
-            for other in self._paths():
+            for other in self.paths():
                 if other not in kept:
                     other.unlink()
         self._written_at = time.monotonic()
@@ -82,7 +82,7 @@ class Checkpoints:
     def read(self) -> checkpoint.State | None:
         """Returns the newest state that is whole, or None if no checkpoint was written."""
         damage: list[str] = []
-        for path in self._paths():
+        for path in self.paths():
             try:
                 state, version = checkpoint.read(path)
             except checkpoint.DamagedError as error:

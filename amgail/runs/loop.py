@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from amgail.policies.policy import BEST_FILE, LAST_FILE, Policy
-from amgail.runs import resuming, run_folder
+from amgail.runs import origin, resuming, run_folder
 from amgail.runs.checkpoints import Record
 from amgail.runs.history import Measurement, best_return, measure, outcome
 from amgail.runs.interrupts import Interrupts
@@ -163,6 +163,7 @@ class Run:
             "promotions": trainer.learner.metrics().promotions,
             "test_env_steps": trainer.test_env.steps,
             "diverged_episodes": trainer.env.diverged + trainer.test_env.diverged,
+            **origin.Origin(self.fingerprint, origin.describe(trainer.env))._asdict(),
             "demos_return": self.demos_return,
             "demos_returns": [round(total, 3) for total in self.demos_returns],
             "settings": {k: list(v) if isinstance(v, tuple) else v for k, v in self.settings.in_use().items()},

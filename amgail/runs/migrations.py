@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from amgail.algorithms.table import ALGORITHMS, DEFAULT, find
+from amgail.demos.tiers import TIERS
 from amgail.settings import Settings
 from mgail.checkpoint import FORMAT_VERSION, State
 from mgail.setting import settings_of
@@ -27,7 +28,15 @@ def current_state(state: State, version: int) -> State:
     """Takes a checkpoint's state through each format after its own. A step sees the settings as they were stored."""
     for old in range(version, FORMAT_VERSION):
         state = _STEPS[old](state)
-    return state | {"run": state["run"] | {"settings": current_settings(state["run"]["settings"])}}
+    record = state["run"]
+    current = {"settings": current_settings(record["settings"]), "demonstrations": current_fingerprint(record)}
+    return state | {"run": record | current}
+
+
+def current_fingerprint(record: Mapping[str, Any]) -> str:
+    """Takes a checkpoint's record. Format 1 knew tiers by their content, which another CPU cannot record again."""
+    sources = record["settings"].get("demos")
+    return "+".join(sources) if sources and set(sources) <= set(TIERS) else str(record["demonstrations"])
 
 
 def _from_format_1(state: State) -> State:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from amgail.demos import Demonstrations
+from amgail.runs import origin
 from amgail.runs.checkpoints import Record
 from amgail.settings import Settings, resolve, to_text
 from amgail.tasks.arguments import parse_env_kwargs
@@ -42,11 +44,11 @@ def identity(env: Environment) -> str:
     return env.name if env.is_simulator else f"{env.name} (custom or wrapped)"
 
 
-def refuse_another_run(state: State, settings: Settings, demonstrations: str, env: Environment) -> None:
+def refuse_another_run(state: State, settings: Settings, demonstrations: Demonstrations, env: Environment) -> None:
     """Checks against the checkpoint itself, since the flagfile and the demonstrations' files can be edited."""
     record = Record.from_state(state)
     refuse_changes(record.settings, settings.in_use())
-    if demonstrations != record.demonstrations:
+    if not origin.matches(record.demonstrations, demonstrations):
         source = f"in demos={to_text(settings.demos)}" if settings.demos else "given"
         raise InputError(f"The demonstrations {source} differ from those that this run began with.")
     if identity(env) != record.environment:

@@ -9,7 +9,7 @@ import time
 from amgail import demos
 from amgail.algorithms.interface import Setup
 from amgail.policies.policy import BEST_FILE, LAST_FILE, Policy
-from amgail.runs import flagfile, resuming
+from amgail.runs import flagfile, origin, resuming
 from amgail.runs.interrupts import Interrupts
 from amgail.runs.loop import Callback, Result, Run
 from amgail.runs.run_folder import FLAGFILE, RESULT, RunFolder, stored_settings
@@ -60,10 +60,10 @@ def train(
             space = env.gym.observation_space
             demonstrations = demos.load(settings.demos, settings.env, observation_space=space, **settings.reading)
         episodes, selected = prepare(settings, demonstrations, env)
-        fingerprint = demonstrations.fingerprint()
+        fingerprint = origin.fingerprint(demonstrations)
 
         if state:
-            resuming.refuse_another_run(state, settings, fingerprint, env)
+            resuming.refuse_another_run(state, settings, demonstrations, env)
         if folder and resume:
             if result := _finished(folder, settings):
                 return result

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from amgail.algorithms import table
+from amgail.demos import Demonstrations
+from amgail.runs import origin
 from amgail.runs.run_folder import FLAGFILE, stored_settings
 from amgail.settings import Settings, resolve, to_text
 from mgail.errors import InputError
@@ -34,7 +36,15 @@ def run_folders(runs: Iterable[Settings], sweep_dir: Path) -> dict[Path, Setting
     return {path if path.exists() else begun.get(path, path): settings for path, settings in named.items()}
 
 
-def run_name(settings: Settings) -> str:
+def folder_for(settings: Settings, demonstrations: Demonstrations, usual: Path) -> Path:
+    """Returns the `usual` folder, unless its run learned from what the same files held before."""
+    stored = origin.read_origin(usual).demos_fingerprint
+    if stored is None or origin.matches(stored, demonstrations):
+        return usual
+    return usual.with_name(run_name(settings, origin.fingerprint(demonstrations)))
+
+
+def run_name(settings: Settings, fingerprint: str = "") -> str:
     """Returns a name such as `Hopper-v5_tier2_amgail_upstream_gamma-0.9_seed0_5d41402a`.
 
     The digest covers every setting in use, so a run is never taken for one with other settings.
@@ -48,7 +58,7 @@ def run_name(settings: Settings) -> str:
         settings.recipe,
         _safe("_".join(changes), _LONGEST_CHANGES),
         _safe(f"seed{settings.seed}", _LONGEST_PART),
-        hashlib.sha256(json.dumps(used, sort_keys=True).encode()).hexdigest()[:8],
+        hashlib.sha256((json.dumps(used, sort_keys=True) + fingerprint).encode()).hexdigest()[:8],
     ]
     return "_".join(filter(None, parts))
 

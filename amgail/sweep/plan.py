@@ -23,7 +23,7 @@ def plan(axes: Axes, also: Sequence[Axes] = (), when: Sequence[tuple[Axes, Axes]
         combinations = [
             {**given, **change}
             for given in combinations
-            for change in (_product(changes) if meets(given, condition) else [{}])
+            for change in (_product(changes) if meets(_defaults(given) | given, condition) else [{}])
         ]
     return sorted(dict.fromkeys(map(_resolve, combinations)), key=lambda settings: settings.seed)
 
@@ -33,6 +33,11 @@ def _product(axes: Axes) -> list[dict[str, Any]]:
     if count > MAX_RUNS:
         raise InputError(f"These values make {count:,} runs; the limit is {MAX_RUNS:,}.")
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
+
+
+def _defaults(given: dict[str, Any]) -> dict[str, Any]:
+    """Returns what a run's task, algorithm and recipe fill in."""
+    return _resolve({name: given[name] for name in ("env", "algorithm", "recipe") if name in given}).in_use()
 
 
 def meets(given: dict[str, Any], condition: Axes) -> bool:

@@ -17,8 +17,9 @@ from amgail.runs.run_folder import RESULT, RunFolder
 from amgail.runs.trainer import prepare
 from amgail.settings import Settings
 from amgail.sweep import local
-from amgail.sweep.names import error_path, run_folders
+from amgail.sweep.names import error_path, folder_for, run_folders
 from amgail.sweep.worker import RUNS_PER_PROCESS, Failure, Job
+from amgail.tasks import scores
 from amgail.tasks.environments import make_gym
 from mgail.environment import Environment
 from mgail.errors import InputError
@@ -77,20 +78,21 @@ def pending_jobs(runs: Sequence[Settings], sweep_dir: Path) -> tuple[list[Job], 
     """Returns the work left and the finished runs' folders. Refuses now what a run would refuse hours later."""
     loaded: dict[tuple[object, ...], demos.Demonstrations] = {}
     jobs, finished, checked = [], [], set()
-    for run_dir, settings in run_folders(map(flagfile.portable, runs), sweep_dir).items():
+    for usual, settings in run_folders(map(flagfile.portable, runs), sweep_dir).items():
+        source = settings.env, settings.demos, *settings.reading.values()
+        if source not in loaded:
+            loaded[source] = demos.load(settings.demos, settings.env, **settings.reading)
+        run_dir = folder_for(settings, loaded[source], usual)
         if RunFolder(run_dir).read_json(RESULT):
             finished.append(run_dir)
             continue
+        if run_dir != usual:
+            logger.info("The demonstrations of %s have changed, so it runs again as %s.", usual.name, run_dir.name)
         flagfile.dumps(settings)
         if settings.algorithm.startswith("__main__:"):
             raise InputError(f"A sweep's workers cannot import {settings.algorithm}. Move it to a module of its own.")
-        source = settings.env, settings.env_kwargs, settings.demos, *settings.reading.values()
-        inputs = source, settings.algorithm, settings.recipe
-        if inputs not in checked:
+        if (inputs := (source, settings.algorithm, settings.recipe)) not in checked:
             with make_gym(settings.env, settings.env_kwargs) as gym:
-                if source not in loaded:
-                    options = {"observation_space": gym.observation_space, **settings.reading}
-                    loaded[source] = demos.load(settings.demos, settings.env, **options)
                 prepare(settings, loaded[source], Environment(gym, settings.seed))
             checked.add(inputs)
         jobs.append(Job(settings, run_dir, loaded[source]))
@@ -108,4 +110,5 @@ def _record(job: Job, failure: Failure | None, outcome: Outcome) -> None:
     outcome.finished.append(job.run_dir)
     result = json.loads((job.run_dir / RESULT).read_text())
     solved = "" if result["solved_iteration"] is None else f", solved at iteration {result['solved_iteration']:,}"
-    logger.info("%s: return %.0f after %.0f s%s", job.run_dir.name, result["final_return"], result["seconds"], solved)
+    score = scores.describe(result["final_return"], result.get("final_success_rate"))
+    logger.info("%s: %s after %.0f s%s", job.run_dir.name, score, result["seconds"], solved)

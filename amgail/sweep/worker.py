@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from amgail.demos import Demonstrations
 
 RUNS_PER_PROCESS = 10
+SECONDS_TO_SAVE = 60
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -64,7 +66,9 @@ class Worker:
             cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
             failure = Failure(f"The run's process died: {cause}.")
         self._runs += 1
-        if process.poll() is not None or self._runs >= self._runs_per_process:
+        # A user's module may keep state, which must not reach the next run.
+        has_users_code = ":" in job.settings.env + job.settings.algorithm
+        if has_users_code or process.poll() is not None or self._runs >= self._runs_per_process:
             self.close()
         return failure
 
@@ -73,6 +77,13 @@ class Worker:
         self._interrupted = True
         if process := self._process:
             process.terminate()
+
+    def kill(self) -> None:
+        """As `interrupt`, for a run whose folder nobody will read."""
+        self._interrupted = True
+        if process := self._process:
+            process.kill()
+            process.wait()
 
     def close(self) -> None:
         if process := self._process:
@@ -106,6 +117,8 @@ def _receive(jobs: "queue.SimpleQueue[Job]") -> None:
                 jobs.put(pickle.load(source))
     finally:
         os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(SECONDS_TO_SAVE)
+        os._exit(128 + signal.SIGTERM)  # the environment hangs
 
 
 def _attempt(job: Job) -> Failure | None:

@@ -12,6 +12,8 @@ from amgail.tools.upstream_diff.defaults import Verdict
 from amgail.tools.upstream_diff.pairing import Pair
 from amgail.tools.upstream_diff.source import Function
 
+TITLE = "<title>Upstream MGAIL beside AMGAIL</title>"
+
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1f2328; background: #fff; margin: 2em auto; padding: 0 1.5em;
        max-width: 130em; overflow-wrap: break-word }
@@ -56,7 +58,7 @@ def render(comparison: Comparison) -> str:
     return (
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        "<title>Upstream MGAIL beside AMGAIL</title>\n"
+        f"{TITLE}\n"
         f"<style>{colours}{_STYLE}</style>\n" + "\n".join(body) + "\n</html>\n"
     )
 

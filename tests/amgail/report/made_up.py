@@ -8,10 +8,10 @@ from amgail.settings import resolve
 from amgail.sweep.names import run_name
 
 
-def write_run(sweep_dir, returns, *, every=100, finished=True, demos_returns=(100, 200, 900), **given):
+def write_run(sweep_dir, returns, *, every=100, finished=True, demos_returns=(100, 200, 900), origin=None, **given):
     """Tests come `every` so many iterations, each of which costs 10 steps and 0.01 s."""
     settings = resolve(**{"env": "InvertedPendulum-v5", "demos": ("tier1",), **given})
-    folder = RunFolder(sweep_dir / run_name(settings))
+    folder = RunFolder(sweep_dir / run_name(settings, str(origin or "")))
     folder.path.mkdir(parents=True)
     folder.begin(settings)
     tests = []
@@ -31,6 +31,7 @@ def write_run(sweep_dir, returns, *, every=100, finished=True, demos_returns=(10
             **outcome(tests, settings.target_return),
             "demos_return": float(np.mean(demos_returns)) if demos_returns else None,
             "demos_returns": list(demos_returns),
+            **(origin._asdict() if origin else {}),
             "settings": settings.in_use(),
         }
         folder.write_json(RESULT, result)

@@ -9,6 +9,7 @@ from amgail.report import curves, distributions, summaries, tables
 from amgail.report.cells import group
 from amgail.report.drawing import colours_of
 from amgail.report.records import read_records
+from amgail.runs.origin import Origin
 from amgail.runs.run_folder import METRICS, RESULT
 from amgail.settings import resolve
 from amgail.sweep.names import error_path
@@ -77,14 +78,14 @@ def test_unsolved_runs_are_counted_and_get_no_time(censored):
     assert [row["solved_iteration"] for row in rows] == [100, None, None, None]
     (cell,) = summaries.cell_rows(censored)
     assert (cell["iterations_mean"], cell["iterations_std"], cell["iterations_iqm"]) == (None, None, None)
-    assert tables.cell_tables([cell])[0].rows[0][3:6] == ["4 (2 finished)", "1 of 4 (25%)", "> 150"]
+    assert tables.cell_tables([cell])[0].rows[0][3:6] == ["4 (2 finished)", "1 of 2 (50%), 2 undecided", "> 150"]
 
 
 def test_the_histogram_keeps_unsolved_runs_off_its_time_axis(censored):
     axes = Figure().subplots()
     distributions.convergence(axes, censored[0], colours_of(censored))
     timed, unsolved = axes.containers
-    assert (sum(timed.datavalues), unsolved[0].get_height()) == (1, 3)
+    assert (sum(timed.datavalues), unsolved[0].get_height()) == (1, 1)
     assert unsolved[0].get_center()[0] == pytest.approx(axes.get_xticks()[-1])
 
 
@@ -92,8 +93,8 @@ def test_a_curve_keeps_the_runs_that_have_ended(censored):
     axes = Figure().subplots()
     curves.learning_curves(axes, censored[0], colours_of(censored), "iteration")
     solid, dashed = (line.get_xydata() for line in axes.lines[:2])
-    np.testing.assert_allclose(solid, [[0, 0], [100, 350]])
-    np.testing.assert_allclose(dashed, [[100, 350], [200, 1070 / 3], [300, 360]])
+    np.testing.assert_allclose(solid, [[0, 0], [100, 505]])
+    np.testing.assert_allclose(dashed, [[100, 505], [200, 510], [300, 515]])
 
 
 @pytest.mark.parametrize(
@@ -105,3 +106,33 @@ def test_a_damaged_run_is_named_and_spares_the_rest(tmp_path, name, text):
     (damaged / name).write_text(text)
     records, unreadable = read_records(tmp_path)
     assert (len(records), list(unreadable)) == (1, [damaged.name])
+
+
+def test_only_a_finished_run_has_a_final_score(censored):
+    assert [row["final_return"] for row in summaries.run_rows(censored)] == [1000, 30, None, None]
+    assert [row["solved"] for row in summaries.run_rows(censored)] == [True, False, None, None]
+    assert next(summaries.cell_rows(censored))["final_return_iqm"] == 515
+
+
+def test_other_environments_and_other_data_are_never_pooled(tmp_path):
+    write_run(tmp_path, [1], env="Pendulum-v1", env_kwargs='{"g": 1.6}')
+    write_run(tmp_path, [1], env="Pendulum-v1")
+    for seed, origin in enumerate([Origin("aaa", "Arm"), Origin("aaa", "Leg"), Origin("bbb", "Leg")]):
+        write_run(tmp_path, [1], env="", demos=(), seed=seed, origin=origin)
+    write_run(tmp_path, [1], env="", demos=(), seed=3, origin=Origin("bbb", "Leg"))
+    assert {panel.title: len(panel.cells[0].runs) for panel in panels_of(tmp_path)} == {
+        "Arm, arrays": 1,
+        "Leg, arrays (aaa)": 1,
+        "Leg, arrays (bbb)": 2,
+        "Pendulum-v1, tier1": 1,
+        'Pendulum-v1 {"g": 1.6}, tier1': 1,
+    }
+
+
+@pytest.mark.parametrize("text", ["0.6", "199.6", "-4.25e-05"])
+def test_a_return_keeps_its_digits(tmp_path, text):
+    write_run(tmp_path, [float(text)])
+    rows = list(summaries.cell_rows(panels_of(tmp_path)))
+    returns = tables.cell_tables(rows)[2]
+    assert returns.rows[0][returns.header.index("Last")] == text
+    assert f",{text}," in summaries.to_csv(rows)

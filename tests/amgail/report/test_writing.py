@@ -10,6 +10,7 @@ from amgail.report.writing import write_report
 from amgail.sweep.syntax import parse_axes
 from mgail.errors import InputError
 from tests.amgail.report.made_up import write_run
+from tests.runs import contents
 
 
 class Page(HTMLParser):
@@ -63,12 +64,14 @@ def test_only_narrows_the_report_and_leaves_no_stale_picture(tmp_path, monkeypat
     (tmp_path / "mine.npz").touch()
     write_run(tmp_path, [1], demos=(str(tmp_path / "mine.npz"),), algorithm="bc")
     write_run(tmp_path, [1], demos=("tier1",))
-    (tmp_path / "report").mkdir()
-    (tmp_path / "report" / "figure9.png").touch()
+    write_report(tmp_path)
+    assert (tmp_path / "report" / "figure9.png").exists()
+    (tmp_path / "report" / "figure10.png").write_text("mine")
     write_report(tmp_path, only=parse_axes("demos=mine.npz"))
     assert [row["demos"] for row in rows(tmp_path / "report" / "runs.csv")] == ["mine.npz"]
     assert (tmp_path / "report" / "convergence.png").exists()
     assert not (tmp_path / "report" / "figure9.png").exists()
+    assert (tmp_path / "report" / "figure10.png").read_text() == "mine"
     with pytest.raises(InputError, match="None of the 2 runs"):
         write_report(tmp_path, only=parse_axes("seed=5"))
 
@@ -81,3 +84,23 @@ def test_a_run_that_has_no_test_yet_is_reported(tmp_path):
 def test_a_folder_without_runs_is_refused(tmp_path):
     with pytest.raises(InputError, match="no readable runs"):
         write_report(tmp_path / "missing")
+
+
+@pytest.mark.parametrize("name", ["report.html", "report/runs.csv", "report/figure5.png"])
+def test_a_file_that_no_report_wrote_is_never_replaced(tmp_path, name):
+    write_run(tmp_path / "runs", [1])
+    (tmp_path / "mine" / "report").mkdir(parents=True)
+    (tmp_path / "mine" / name).write_text("mine")
+    with pytest.raises(InputError, match="no report wrote it"):
+        write_report(tmp_path / "runs", tmp_path / "mine")
+    assert list(contents(tmp_path / "mine").values()) == [b"mine"]
+
+
+def test_the_unsigned_pictures_of_the_first_release_are_known_by_their_page(tmp_path, monkeypatch):
+    write_run(tmp_path, [1])
+    with monkeypatch.context() as patch:
+        patch.setattr("amgail.report.drawing.SIGNATURE", None)
+        write_report(tmp_path)
+    unsigned = (tmp_path / "report" / "figure5.png").read_bytes()
+    write_report(tmp_path)
+    assert (tmp_path / "report" / "figure5.png").read_bytes() != unsigned

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from amgail.policies.policy import LAST_FILE
-from amgail.runs.run_folder import RESULT
+from amgail.runs.run_folder import METRICS, RESULT
 from amgail.settings import resolve
 from amgail.sweep.names import run_name
 from amgail.sweep.running import sweep
@@ -21,7 +21,7 @@ from mgail.errors import InputError
 from tests.amgail.algorithms.test_table import drifting
 from tests.amgail.sweep.conftest import cloning, troubled
 from tests.runs import metrics
-from tests.support import PENDULUM
+from tests.support import PENDULUM, TINY
 
 # Dask serves a few pages even without its dashboard, by default on every interface.
 LOOPBACK = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
@@ -100,3 +100,28 @@ def test_the_workers_run_a_users_algorithm(tmp_path, cluster, demos_file):
 def test_a_bad_address_is_refused(tmp_path, demos_file):
     with pytest.raises(InputError, match="Cannot reach a Dask scheduler"):
         sweep([cloning(demos_file)], tmp_path, scheduler_address="pigeon://127.0.0.1:1")
+
+
+def test_a_killed_sweep_leaves_no_process_and_keeps_its_checkpoints(tmp_path, cluster, demos_file):
+    address, _ = cluster
+    hanging = troubled(tmp_path / "hang", "hang", cue="dask-*/*/*/checkpoint-*.npz")
+    given = {**TINY["upstream"], **hanging, "demos": (str(demos_file),)}
+    program = (
+        "from amgail.settings import resolve; from amgail.sweep import cluster, running; from pathlib import Path;"
+        f"cluster.FETCH_SECONDS = 0.2; running.sweep([resolve(**{given})], Path('runs'), scheduler_address={address!r})"
+    )
+    run_dir = tmp_path / "runs" / run_name(resolve(**given))
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    with subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path, env=environment) as client:
+        try:
+            wait_for(lambda: client.poll() or ((tmp_path / "hang.pids").exists() and (run_dir / METRICS).exists()))
+            wait_for(lambda: client.poll() or any(run_dir.glob("checkpoint-*")))
+        finally:
+            client.kill()
+    wait_for(lambda: has_ended(int((tmp_path / "hang.pids").read_text().split()[0])))
+    with distributed.Client(address) as observer:
+        assert not observer.list_datasets()
+
+    first_test = (run_dir / METRICS).read_text()
+    (folder,) = sweep([resolve(**given)], tmp_path / "runs", scheduler_address=address).finished
+    assert (folder / METRICS).read_text().startswith(first_test)  # a run that began again would have other seconds

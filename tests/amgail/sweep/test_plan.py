@@ -83,3 +83,9 @@ def test_a_name_is_safe_whatever_it_is_made_of(env, source):
     name = run_name(resolve(env=env, demos=(source,), env_kwargs='{"a": "' + "../x" * 100 + '"}'))
     assert re.fullmatch(r"[A-Za-z0-9_+][A-Za-z0-9_.+-]{0,229}", name)
     assert Path(name).name == name
+
+
+def test_when_matches_the_values_that_a_task_fills_in():
+    rule = parse_rule("target_return=2500 then gamma=0.5")
+    runs = plan({"env": ["Hopper-v5", "HalfCheetah-v5"]}, when=[rule])
+    assert [run.in_use()["gamma"] for run in runs] == [0.5, 0.99]

@@ -13,15 +13,16 @@ from amgail.report.records import read_records
 from amgail.runs.run_folder import METRICS, RESULT, RunFolder
 from amgail.settings import resolve
 from amgail.sweep.names import error_path, run_name
-from amgail.sweep.running import sweep
+from amgail.sweep.running import pending_jobs, sweep
 from mgail.errors import InputError
 from tests.amgail.sweep.conftest import cloning
+from tests.runs import run
 from tests.support import PENDULUM, TINY, short_demos
 
 
 def test_failures_do_not_stop_the_rest_and_a_second_sweep_finishes_them(first_sweep):
     outcome, sweep_dir = first_sweep.outcome, first_sweep.root / "runs"
-    good, raised, other, killed = (sweep_dir / run_name(run) for run in first_sweep.runs)
+    good, raised, other, killed = (sweep_dir / run_name(each) for each in first_sweep.runs)
     assert outcome.finished == [good, other]
     assert "as ordered" in outcome.failed[raised].message
     assert "trouble.py" in json.loads(error_path(raised).read_text())["traceback"]
@@ -52,7 +53,7 @@ def test_the_last_run_is_checked_before_the_first_starts(tmp_path, demos_file, g
 def test_demonstrations_that_an_algorithm_cannot_rank_are_refused(tmp_path):
     episode = short_demos().episodes[0]
     demos.Demonstrations.from_arrays(episode.observations[:-1], episode.actions).save(tmp_path / "bare.npz")
-    with pytest.raises(InputError, match="lack rewards"):
+    with pytest.raises(InputError, match="lack marked ends"):
         sweep([cloning(tmp_path / "bare.npz", algorithm=name) for name in ("bc", "filtered_bc")], tmp_path / "runs")
 
 
@@ -89,3 +90,21 @@ def test_the_report_reads_what_real_runs_write(first_sweep):
     (panel,) = [panel for panel in group(records) if panel.env == PENDULUM]
     assert [(cell.label, len(cell.runs)) for cell in panel.cells] == [("BC", 2)]
     assert panel.first("demos_returns") == [episode.total_reward for episode in short_demos().episodes]
+
+
+def test_a_run_whose_demonstrations_have_changed_runs_again_beside_the_first(tmp_path):
+    path, episodes = tmp_path / "mine.npz", short_demos().episodes
+    runs, folders = [cloning(path)], []
+    for count in (3, 4):
+        demos.Demonstrations(episodes[:count]).save(path)
+        (job,), finished = pending_jobs(runs, tmp_path / "runs")
+        assert not finished
+        run(job.settings, job.run_dir, demonstrations=job.demonstrations)
+        folders.append(job.run_dir)
+    for count, folder in zip((3, 4), folders, strict=True):
+        demos.Demonstrations(episodes[:count]).save(path)
+        assert pending_jobs(runs, tmp_path / "runs") == ([], [folder])
+    assert sorted(len(each.first("demos_returns")) for each in group(read_records(tmp_path / "runs")[0])) == [3, 4]
+
+    (folders[0] / RESULT).unlink()  # an unfinished run is known by its checkpoint
+    assert pending_jobs(runs, tmp_path / "runs") == ([], folders[1:])

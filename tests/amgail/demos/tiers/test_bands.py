@@ -2,7 +2,7 @@ import pytest
 
 from amgail.demos.tiers import bands, selection
 from amgail.demos.tiers.demonstrator import Demonstrator
-from mgail.errors import TrainingError
+from mgail.errors import InputError, TrainingError
 from tests.support import PENDULUM
 
 
@@ -13,7 +13,7 @@ def shipped(env_id, tier):
 @pytest.mark.parametrize("tier", ["tier1", "tier3"])
 @pytest.mark.parametrize("env_id", bands.BANDS)
 def test_a_shipped_demonstrator_is_in_its_band(env_id, tier):
-    episodes = bands.record(env_id, shipped(env_id, tier))
+    episodes = bands.record(env_id, shipped(env_id, tier), band=bands.BANDS[env_id][tier])
     assert bands.BANDS[env_id][tier].admits(episodes)
     assert all(episode.whole for episode in episodes)
     assert 49_000 < sum(episode.length for episode in episodes) <= 50_000
@@ -26,3 +26,13 @@ def test_a_snapshot_is_chosen_by_its_recording_and_not_by_its_training_return(mo
     assert selection.choose(PENDULUM, band, [(1000, poor), (900, good)]) is good
     with pytest.raises(TrainingError, match="No snapshot"):
         selection.choose(PENDULUM, band, [(1000, poor)])
+
+
+def test_recording_leaves_out_the_episodes_beyond_the_band():
+    poor = shipped(PENDULUM, "tier3")
+    plain = [each.total_reward for each in bands.record(PENDULUM, poor, 8000)]
+    held = [each.total_reward for each in bands.record(PENDULUM, poor, 1000, bands.Band(0, highest_episode=80))]
+    assert max(plain[: len(held)]) > 80
+    assert held == [each for each in plain if each <= 80][: len(held)]
+    with pytest.raises(InputError, match="demonstrator is not in"):
+        bands.record(PENDULUM, poor, 1000, bands.BANDS[PENDULUM]["tier1"])

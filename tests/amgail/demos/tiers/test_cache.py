@@ -5,8 +5,10 @@ import pytest
 
 from amgail.demos import load
 from amgail.demos.tiers import bands, cache
+from amgail.runs.training import train
 from mgail.errors import InputError
 from tests.amgail.demos.examples import assert_same, episodes
+from tests.runs import skip_updates, tiny
 
 ENV = "InvertedPendulum-v5"
 
@@ -75,3 +77,23 @@ def test_other_weights_record_again(recordings, monkeypatch, tmp_path):
 def test_a_tier_needs_one_of_its_environments(folder, env_id, message):
     with pytest.raises(InputError, match=message):
         load("tier2", env_id)
+
+
+def test_a_tier_is_recorded_under_the_environments_arguments(folder):
+    assert {each.length for each in load("tier1", ENV).episodes} == {1000}
+    assert train(tiny(demos=("tier1",), n_train_iters=1)).summary["demos_return"] == 30
+    with pytest.raises(InputError, match="observations of size 11"):
+        load("tier1", "Hopper-v5", env_kwargs={"exclude_current_positions_from_observation": False})
+
+
+def test_a_run_on_a_tier_resumes_where_the_tier_records_otherwise(folder, monkeypatch, tmp_path):
+    skip_updates(monkeypatch)
+    short, long = (tiny(demos=("tier3",), n_train_iters=count) for count in (21, 61))
+    expected = train(long).tests
+    train(short, tmp_path / "run")
+    first = load("tier3", ENV, env_kwargs=short.env_kwargs)
+    shutil.rmtree(folder)
+    monkeypatch.setattr(bands, "RECORDING_SEED", 1)
+    assert load("tier3", ENV, env_kwargs=short.env_kwargs).steps != first.steps
+    resumed = train(long, tmp_path / "run", resume=True).tests
+    assert [each._replace(seconds=0) for each in resumed] == [each._replace(seconds=0) for each in expected]

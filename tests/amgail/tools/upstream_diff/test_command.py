@@ -44,3 +44,11 @@ def test_names_every_missing_file(checkout):
 def test_refuses_what_is_not_a_folder(checkout, name):
     with pytest.raises(InputError, match=f"Cannot read the folder .*{name}"):
         compare(checkout() / name)
+
+
+def test_replaces_its_own_page_and_no_other(checkout, tmp_path):
+    (tmp_path / "mine.html").write_text("mine")
+    flag = f"--upstream={checkout()}"
+    codes = [diff_upstream(flag, f"--html={name}.html", cwd=tmp_path).returncode for name in ("page", "page", "mine")]
+    assert codes == [0, 0, 2]
+    assert (tmp_path / "mine.html").read_text() == "mine"
