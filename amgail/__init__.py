@@ -3,6 +3,7 @@
 Each name is imported on first use, so running a saved `Policy` loads only NumPy.
 """
 
+import importlib.util
 import pkgutil
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,8 @@ __all__ = [
 ]  # fmt: skip
 
 if TYPE_CHECKING:
+    from amgail import ER as ER
+    from amgail import demos as demos
     from amgail.api import train
     from amgail.demos import Demonstrations
     from amgail.demos import load as load_demos
@@ -38,9 +41,11 @@ else:
     }
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module 'amgail' has no attribute {name!r}")
-        return pkgutil.resolve_name(_HOMES[name])
+        if name in _HOMES:
+            return pkgutil.resolve_name(_HOMES[name])
+        if name.isidentifier() and not name.startswith("_") and importlib.util.find_spec(f"amgail.{name}"):
+            return importlib.import_module(f"amgail.{name}")
+        raise AttributeError(f"module 'amgail' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

@@ -27,7 +27,7 @@ _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 class Task(Checked):
     """What to train, and on what."""
 
-    env: str = setting("", "Gymnasium id, such as Hopper-v5 or module:Id.")
+    env: str = setting("", "Gymnasium id, such as Hopper-v5 or module:Id. Cloning can do without.")
     env_kwargs: str = setting("{}", "A JSON object of arguments for gymnasium.make.")
     demos: tuple[str, ...] = setting((), "tier1, tier2, tier3, or files and folders, separated by commas.")
     observation_columns: tuple[str, ...] = setting(
@@ -55,15 +55,21 @@ class Settings(Schedule, Seeded, Task):
     """
 
     target_return: float | None = setting(None, "Mean test return at which the task counts as solved.")
-    stop_when_solved: bool = setting(False, "Stop at the first test that reaches target_return.")
+    target_success: float | None = setting(
+        None, "Share of successful test episodes at which the task counts as solved.", above=0, at_most=1
+    )
+    stop_when_solved: bool = setting(False, "Stop at the first test that reaches target_return and target_success.")
+    init_policy: str = setting("", "A policy file, or a run's folder for its best policy, to start from.")
     checkpoint_seconds: float = setting(60.0, "Seconds between checkpoints.", at_least=0)
     learning: tuple[tuple[str, Any], ...] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
         parse_env_kwargs(self.env_kwargs)
-        if self.stop_when_solved and self.target_return is None:
-            raise InputError("stop_when_solved needs a target_return.")
+        if self.stop_when_solved and self.target_return is None and self.target_success is None:
+            raise InputError("stop_when_solved needs a target_return or a target_success.")
+        if not self.n_episodes_test and (self.stop_when_solved or self.target_success):
+            raise InputError("stop_when_solved and target_success need tests: an env, and n_episodes_test above 0.")
 
     @property
     def chosen(self) -> Algorithm:

@@ -18,7 +18,7 @@ class Schedule(Checked):
     n_train_iters: int = setting(1_000_000, "Iterations to run, iteration 0 included.", at_least=1)
     max_env_steps: int | None = setting(None, "Stop after the iteration that reaches this many steps.", at_least=1)
     test_interval: int = setting(1000, "Iterations between tests.", at_least=1)
-    n_episodes_test: int = setting(1, "Episodes in each test.", at_least=1)
+    n_episodes_test: int = setting(1, "Episodes in each test; 0: no tests.", at_least=0)
     render: bool = setting(False, "Show the test episodes in a window.")
 
 
@@ -29,7 +29,9 @@ class Seeded(Checked):
 
 @dataclass(frozen=True, kw_only=True)
 class PolicyConfig(Checked):
-    p_size: tuple[int, int] = setting((100, 50), "Widths of the policy's layers.", at_least=1, at_most=4096)
+    p_size: tuple[int, int] = setting(
+        (100, 50), "Widths of the policy's layers. An init_policy has its own.", at_least=1, at_most=4096
+    )
     p_lr: float = setting(1e-4, "Learning rate of the policy.", above=0)
     weight_decay: float = setting(1e-7, "L2 weight on the policy's and the discriminator's weights.", at_least=0)
 

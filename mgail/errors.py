@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class TrainingError(RuntimeError):
     """Work that had started cannot go on. The command line exits with 1."""
+
+
+def out_of_memory(error: MemoryError) -> str:
+    return f"Out of memory ({error})." if str(error) else "Out of memory."

@@ -1,29 +1,43 @@
-"""TensorFlow and TFP, quiet and on one CPU thread. Every other file imports them from here."""
+"""TensorFlow and TFP, quiet and on one thread. Every other file imports them from here."""
 
+import contextlib
 import functools
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # XLA runs every update, so oneDNN would only add its start-up notice.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+# Learning stays on the CPU, so TensorFlow must not claim all the memory of any GPU that it finds.
+os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 
 import tensorflow as tf
 import tensorflow_probability as tfp
 
-__all__ = ["compiled", "for_each", "tf", "tfp"]
+__all__ = ["compiled", "for_each", "on_cpu", "tf", "tfp"]
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 try:
-    # Results are bit-identical only at one thread count, and these networks are too small for more or for a GPU.
-    tf.config.set_visible_devices([], "GPU")
-    tf.config.threading.set_intra_op_parallelism_threads(1)
-    tf.config.threading.set_inter_op_parallelism_threads(1)
+    # Results are bit-identical only at one thread count, and these networks are too small for more.
+    # TensorFlow fixes the counts for the whole process, so any that the caller has chosen stand.
+    _threads = tf.config.threading
+    _threads.set_intra_op_parallelism_threads(_threads.get_intra_op_parallelism_threads() or 1)
+    _threads.set_inter_op_parallelism_threads(_threads.get_inter_op_parallelism_threads() or 1)
 except RuntimeError:
     logging.getLogger(__name__).warning("TensorFlow is already running, so results may differ from the command line's.")
+
+
+@contextlib.contextmanager
+def on_cpu() -> Iterator[None]:
+    """Keeps the work inside off any GPU, without hiding that from the rest of the process."""
+    try:
+        with tf.device("/CPU:0"):
+            yield
+    except tf.errors.ResourceExhaustedError as error:
+        raise MemoryError("in TensorFlow") from error
 
 
 def compiled(method: Method) -> Method:

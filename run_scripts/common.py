@@ -11,7 +11,7 @@ from absl import flags
 
 from amgail import settings
 from amgail.runs.interrupts import Terminated
-from mgail.errors import InputError, TrainingError
+from mgail.errors import InputError, TrainingError, out_of_memory
 
 _USERS_SETTING = "A setting of your own algorithm."
 
@@ -72,6 +72,9 @@ def _run(main: Callable[[], None], values: flags.FlagValues, argv: list[str]) ->
     except (InputError, TrainingError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except MemoryError as error:
+        print(f"Error: {out_of_memory(error)}", file=sys.stderr)
+        sys.exit(1)
     except KeyboardInterrupt as interrupt:
         sys.exit(143 if isinstance(interrupt, Terminated) else 130)
 

@@ -28,13 +28,17 @@ policy_flags.define_playing(FLAGS)
 
 
 def main() -> None:
+    from amgail.policies.policy import BEST_FILE, LAST_FILE
+
     if bool(FLAGS.policy) == bool(FLAGS.demos):
         raise InputError("Give either --policy, to play episodes, or --demos, to convert them.")
     out = Path(FLAGS.out)
     if out.suffix != ".npz":
         raise InputError(f"--out must end in .npz, unlike {out}.")
-    with new_output(out, FLAGS.overwrite) as draft:
-        demonstrations = _convert() if FLAGS.demos else _play()
+    sources = [source for text in FLAGS.demos or () for source in settings.from_text("demos", text)]
+    policies = [Path(FLAGS.policy, name) for name in ("", BEST_FILE, LAST_FILE)] if FLAGS.policy else []
+    with new_output(out, FLAGS.overwrite, [*sources, *filter(Path.is_file, policies)]) as draft:
+        demonstrations = _convert(sources) if FLAGS.demos else _play()
         demonstrations.save(draft)
     print(f"Wrote {len(demonstrations.episodes):,} episode(s), {demonstrations.steps:,} steps, to {out}")
 
@@ -47,13 +51,12 @@ def _play() -> "Demonstrations":
     return record(**policy_flags.playing(FLAGS))
 
 
-def _convert() -> "Demonstrations":
+def _convert(sources: list[str]) -> "Demonstrations":
     from amgail import demos
 
     for name in ("episodes", "seed", "code", "env_kwargs"):
         if FLAGS[name].present:
             raise InputError(f"--{name} goes with --policy; --demos converts every episode as it is.")
-    sources = [source for text in FLAGS.demos for source in settings.from_text("demos", text)]
     demonstrations = demos.load(sources, FLAGS.env, **{name: FLAGS[name].value for name in settings.READING})
     return demonstrations.meant_for(FLAGS.env) if FLAGS.env else demonstrations
 

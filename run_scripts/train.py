@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING
 import platformdirs
 from absl import flags
 
-from amgail.algorithms.table import ALGORITHMS
 from amgail.run_scripts import common
 from amgail.settings import FIELDS, Settings, resolve
 from mgail.errors import InputError
@@ -53,30 +52,60 @@ def _default_run_dir() -> Path:
 
 def _report(settings: Settings, result: "Result", run_dir: Path) -> None:
     from amgail.policies.policy import BEST_FILE
+    from amgail.runs.advice import is_faithful
     from amgail.runs.curve import title
     from amgail.runs.run_folder import CURVE
+    from amgail.tasks.scores import number
 
     summary = result.summary
-    print(f"{title(settings)}: {summary['env_steps']:,} steps")
+    in_tests = f", and {summary['test_env_steps']:,} in tests" if summary["test_env_steps"] else ""
+    print(f"{title(settings)}: {summary['env_steps']:,} steps{in_tests}")
+    if result.tests:
+        _report_tests(settings, result)
+    if summary["validation_loss"] is not None:
+        repeating = summary["repeat_action_loss"]
+        beside = "" if repeating is None else f" (repeating the last action: {number(repeating)})"
+        print(f"Held-out error:        {number(summary['validation_loss'])}{beside}")
+    if summary["diverged_episodes"]:
+        print(f"Episodes in which the simulator diverged: {summary['diverged_episodes']}")
+    if result.tests:
+        print(f"Picture: {run_dir / CURVE}")
+    print(f"Policy:  {run_dir / BEST_FILE}")
+    if summary["advice"]:
+        print("", *summary["advice"], sep="\n")
+    elif is_faithful(settings):
+        print("For a better policy in far fewer simulator steps, add --recipe=tuned.")
+
+
+def _report_tests(settings: Settings, result: "Result") -> None:
+    from amgail.tasks.scores import describe, number
+
+    summary, best = result.summary, result.summary["best_policy"]
+    targets = [] if settings.target_return is None else [f"{settings.target_return:g}"]
+    targets += [] if settings.target_success is None else [f"{100 * settings.target_success:g}% success"]
     if summary["solved_iteration"] is not None:
         print(
-            f"Reached {settings.target_return:g} at iteration {summary['solved_iteration']:,}, "
+            f"Reached {' and '.join(targets)} {_when(summary['solved_iteration'])}, "
             f"after {summary['solved_env_steps']:,} steps and {summary['solved_seconds']:.0f} s."
         )
-    elif settings.target_return is not None:
-        print(f"Did not reach {settings.target_return:g}.")
+    elif targets:
+        print(f"Did not reach {' and '.join(targets)}.")
     if summary["demos_return"] is not None:
-        print(f"Demonstrators' return: {summary['demos_return']:.0f}")
-    print(f"Our return:            {summary['final_return']:.0f} (best test {summary['best_return']:.0f})")
-    if result.policy.n_codes:
-        best = max(reversed(result.tests), key=lambda test: test.return_mean)
+        print(f"Demonstrators' return: {number(summary['demos_return'])}")
+    print(f"Our return:            {number(summary['final_return'])} (best test {number(summary['best_return'])})")
+    if summary["final_success_rate"] is not None:
+        print(f"Our success rate:      {summary['final_success_rate']:.0%}")
+    print(
+        f"Best policy:           {describe(best['return_mean'], best['success_rate'])} "
+        f"over {best['episodes']} episode(s), {_when(best['iteration'])}"
+    )
+    for test in (test for test in result.tests if test.iteration == best["iteration"]):
         for code in range(result.policy.n_codes):
-            print(f"  with --code={code}: {best.losses[f'code_{code}_return']:.0f} in the best test")
-    if summary["diverged_episodes"]:
-        print(f"Episodes dropped because the simulator diverged: {summary['diverged_episodes']}")
-    print(f"Picture: {run_dir / CURVE}\nPolicy:  {run_dir / BEST_FILE}")
-    if settings.chosen.recipe == "upstream" and settings.algorithm in ALGORITHMS:
-        print("For a better policy in far fewer simulator steps, add --recipe=tuned.")
+            print(f"  with --code={code}: {number(test.losses[f'code_{code}_return'])} in its test")
+
+
+def _when(iteration: int) -> str:
+    return "with the initial policy" if iteration < 0 else f"at iteration {iteration:,}"
 
 
 if __name__ == "__main__":

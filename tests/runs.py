@@ -78,13 +78,22 @@ def _without(values, *keys):
 
 def outcome(run_dir):
     """All that a finished run leaves, but for times: the last checkpoint, both policies, metrics and result."""
+    state = RunFolder(run_dir).checkpoints.read()
     return {
-        "state": _without(RunFolder(run_dir).checkpoints.read(), "run"),
+        "state": {key: value for key, value in state.items() if not key.startswith(("run", "shortlist/"))},
         "policies": [Policy.load(run_dir / name).arrays() for name in (BEST_FILE, LAST_FILE)],
         "metrics": [_without(line, "seconds") for line in metrics(run_dir)],
         "result": _without(json.loads((run_dir / RESULT).read_text()), "seconds", "solved_seconds"),
     }
 
 
-def assert_same_run(run_dir, reference):
-    np.testing.assert_equal(outcome(run_dir), outcome(reference))
+def assert_same_run(run_dir, reference, extended=False):
+    """An extended run has one more finalist, its earlier best policy, and differs only if that wins."""
+    ours, theirs = outcome(run_dir), outcome(reference)
+    if extended:
+        kept = [each["iteration"] for each in RunFolder(run_dir).checkpoints.read()["shortlist/kept"]]
+        won = ours["result"]["best_policy"]["iteration"] in kept
+        for each in ours, theirs:
+            each["result"] = _without(each["result"], "test_env_steps", *("best_policy", "best_return") * won)
+            each["policies"] = each["policies"][won:]
+    np.testing.assert_equal(ours, theirs)

@@ -10,6 +10,7 @@ from amgail.algorithms.reward_model import RatingER
 from amgail.algorithms.selection import count_rows, lack_rewards
 from mgail import common
 from mgail.ER import ER
+from mgail.errors import InputError
 from mgail.randomness import stream
 
 logger = logging.getLogger(__name__)
@@ -19,6 +20,8 @@ LEAST_CAPACITY = 1000
 
 
 def expert_buffer(setup: Setup, seed: int, kind: type[ER] = ER, *more: Any) -> ER:
+    if all(len(episode.actions) < 2 for episode in setup.episodes):
+        raise InputError("Every demonstration is one step long, and this algorithm never samples a first step.")
     env = setup.env
     capacity = max(count_rows(setup.episodes), env.time_limit or LEAST_CAPACITY)
     er = kind(capacity, env.state_size, env.action_size, env.pose_size, stream(seed, "er_expert"), *more)

@@ -27,11 +27,13 @@ class Setup(NamedTuple):
         episodes: The demonstrations that the algorithm selected, fitted to `env`.
         env: The training environment. The run saves it, and counts its steps as `env_steps`.
         test_env: The tests' environment. Nothing that happens there may reach learning.
+        init_policy: The policy to start from, which fits `env`. It is given again when the run resumes.
     """
 
     episodes: Sequence[Episode]
     env: Environment
     test_env: Environment
+    init_policy: Policy | None = None
 
 
 class Metrics(NamedTuple):
@@ -58,6 +60,10 @@ class Learner(ABC):
 
     @abstractmethod
     def metrics(self) -> Metrics: ...
+
+    def summary(self) -> dict[str, Any]:
+        """Returns further keys for `result.json`, such as cloning's `validation_loss` and `repeat_action_loss`."""
+        return {}
 
     def state(self) -> State:
         """Returns all that later iterations depend on, but for the environment."""
@@ -92,6 +98,9 @@ class Algorithm:
         recipe: The recipe that it belongs to, if any.
         select: Takes the algorithm's name and the demonstrations. Returns those to use, or says what they lack.
         clips_actions: Whether the agent's actions are clipped, so that the demonstrations' must be too.
+        needs_env: Whether learning steps the environment. If not, `env` may have only spaces, taken from the data.
+        takes_init_policy: Whether the learner starts from `Setup.init_policy`. Otherwise that setting is refused.
+        promotes: Whether it promotes the agent's episodes, so that a lack of promotions is worth a mention.
     """
 
     build: Callable[[Setup, Any], Learner]
@@ -102,3 +111,6 @@ class Algorithm:
     recipe: str | None = None
     select: selection.Select = selection.every_episode
     clips_actions: bool = True
+    needs_env: bool = True
+    takes_init_policy: bool = False
+    promotes: bool = False

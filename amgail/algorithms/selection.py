@@ -19,8 +19,6 @@ FILTERED_SHARE = 0.2
 
 
 def every_episode(algorithm: str, episodes: Sequence[Episode]) -> Sequence[Episode]:
-    if all(len(episode.actions) < 2 for episode in episodes):
-        raise InputError("Every demonstration is one step long, and an episode's first step is never sampled.")
     return episodes
 
 

@@ -37,7 +37,11 @@ def _late(learner: str) -> Callable[[Setup, Any], Learner]:
 
 
 _FAITHFUL = Algorithm(
-    build=_late("faithful.learner:MgailLearner"), settings=Config, recipe="upstream", clips_actions=False
+    build=_late("faithful.learner:MgailLearner"),
+    settings=Config,
+    recipe="upstream",
+    clips_actions=False,
+    takes_init_policy=True,
 )
 _TUNED = Algorithm(
     build=_late("tuned.learner:TunedAmgailLearner"),
@@ -54,8 +58,11 @@ _CLONING = Algorithm(
     ignored=cloning.IGNORED,
     recipe="upstream",
     clips_actions=False,
+    needs_env=False,
 )
-_GAIL = Algorithm(build=_late("gail.learner:GailLearner"), settings=gail.GailSettings, presets=gail.PRESETS)
+_GAIL = Algorithm(
+    build=_late("gail.learner:GailLearner"), settings=gail.GailSettings, presets=gail.PRESETS, takes_init_policy=True
+)
 _INFOGAIL = replace(_GAIL, build=_late("gail.infogail:InfoGailLearner"), settings=gail.InfoGailSettings)
 
 _MGAIL = Entry(
@@ -86,9 +93,13 @@ ALGORITHMS = {
     "amgail": Entry(
         "AMGAIL",
         replace(
-            _FAITHFUL, build=_late("faithful.learner:AmgailLearner"), settings=AmgailSettings, select=selection.rankable
+            _FAITHFUL,
+            build=_late("faithful.learner:AmgailLearner"),
+            settings=AmgailSettings,
+            select=selection.rankable,
+            promotes=True,
         ),
-        replace(_TUNED, select=selection.rankable),
+        replace(_TUNED, select=selection.rankable, promotes=True),
     ),
     "half_mgail": _MGAIL.selecting("½MGAIL", selection.best(0.5)),
     "bc": _BC,

@@ -113,26 +113,31 @@ def _unconfirmed(policy: Policy, name: str, value: str, risk: str) -> InputError
     )
 
 
-def policy_act(policy: Policy, env: Environment) -> Act:
+def check_fit(policy: Policy, env: Environment, name: str = "The policy") -> None:
     if policy.state_size != env.state_size:
         raise InputError(
-            f"The policy takes observations of size {policy.state_size}; those of {env.name} have {env.state_size}."
+            f"{name} takes observations of size {policy.state_size}; those of {env.name} have {env.state_size}."
         )
     low, high = action_bounds(env.action_space)
+    if policy.continuous:
+        fits, gives = env.continuous_actions and policy.low.shape == low.shape, f"actions of shape {policy.low.shape}"
+    else:
+        fits = not env.continuous_actions and (policy.low, policy.high) == (low, high)
+        gives = f"a choice of {policy.low} to {policy.high}"
+    if not fits:
+        raise InputError(f"{name} gives {gives}; {env.name} takes {env.action_space}.")
+
+
+def policy_act(policy: Policy, env: Environment) -> Act:
+    check_fit(policy, env)
 
     def act(state: Array) -> Any:
         if env.at_start:
             policy.reset()
-        return policy.act(state)
+        action = policy.act(state)
+        return action.ravel() if policy.continuous else action - policy.low
 
-    if policy.continuous and env.continuous_actions and policy.low.shape == low.shape:
-        return lambda state: act(state).ravel()
-    if not policy.continuous and not env.continuous_actions and (policy.low, policy.high) == (low, high):
-        return lambda state: act(state) - low
-    gives = (
-        f"actions of shape {policy.low.shape}" if policy.continuous else f"a choice of {policy.low} to {policy.high}"
-    )
-    raise InputError(f"The policy gives {gives}; {env.name} takes {env.action_space}.")
+    return act
 
 
 def _user_act(function: Callable[[Any], Any], env: _Watched) -> Act:

@@ -93,7 +93,7 @@ def _read(folder: Path, name: str) -> Record:
             "iterations": tests[-1].iteration + 1,
             "promotions": tests[-1].promotions,
             **result,
-            **outcome(tests, stored["target_return"]),
+            **outcome(tests, stored["target_return"], stored.get("target_success")),
             "lowest_return": min(test.return_mean for test in tests),
         }
     if status != FINISHED:
@@ -106,7 +106,9 @@ def _read(folder: Path, name: str) -> Record:
 def _tests(path: Path) -> list[Measurement]:
     # What follows the last line break is still being written.
     lines = path.read_text().split("\n")[:-1] if path.exists() else []
-    tests = [Measurement(**{field: row[field] for field in Measurement._fields}) for row in map(json.loads, lines)]
+    tests = [
+        Measurement(**{key: row[key] for key in Measurement._fields if key in row}) for row in map(json.loads, lines)
+    ]
     if not np.isfinite([(test.iteration, test.env_steps, test.seconds, test.return_mean) for test in tests]).all():
         raise InputError(f"Its {METRICS} holds a number that is not finite.")
     return tests

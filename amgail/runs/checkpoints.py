@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from amgail.policies.policy import Policy
 from amgail.runs import migrations
 from amgail.runs.history import Measurement
+from amgail.runs.shortlist import Shortlist
 from amgail.runs.trainer import Trainer
 from mgail import checkpoint, common
 from mgail.errors import InputError
@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 # Huge buffers stretch an interval of a minute or more, so that writing takes at most this share of the time.
 MAX_TIME_SHARE = 0.02
-_RUN, _BEST = "run", "best_policy"
+_RUN, _SHORTLIST = "run", "shortlist"
 
 
 @dataclass(kw_only=True)
@@ -30,17 +30,19 @@ class Record:
     environment: str
     seconds: float
     tests: list[Measurement]
-    best: Policy
+    shortlist: Shortlist
+    odd_columns: list[int]  # where the first test's starts were unlike the demonstrations'
 
     def state(self) -> checkpoint.State:
         values = {**vars(self), "tests": [test._asdict() for test in self.tests]}
-        best = values.pop("best").arrays()
-        return {_RUN: values, **checkpoint.nested(_BEST, best)}
+        shortlist = values.pop("shortlist").state()
+        return {_RUN: values, **checkpoint.nested(_SHORTLIST, shortlist)}
 
     @classmethod
     def from_state(cls, state: checkpoint.State) -> "Record":
         tests = [Measurement(**test) for test in state[_RUN]["tests"]]
-        return cls(**{**state[_RUN], "tests": tests}, best=Policy.from_arrays(checkpoint.under(_BEST, state)))
+        shortlist = Shortlist.from_state(checkpoint.under(_SHORTLIST, state))
+        return cls(**{**state[_RUN], "tests": tests}, shortlist=shortlist)
 
 
 class Checkpoints:
@@ -66,11 +68,13 @@ class Checkpoints:
             interval = max(interval, self._write_seconds / MAX_TIME_SHARE)
         return self.newest is None or time.monotonic() - self._written_at >= interval
 
-    def write(self, trainer: Trainer, record: Record) -> None:
+    def write(self, trainer: Trainer, record: Record, again: bool = False) -> None:
+        """An iteration is written once, or `again` if its record has changed."""
         path, started = self.folder / f"checkpoint-{trainer.itr:010d}.npz", time.monotonic()
+        if path != self.newest or again:
+            common.save_params(path, trainer, trainer.learner_state() | record.state())
         if path == self.newest:
             return
-        common.save_params(path, trainer, trainer.learner_state() | record.state())
         kept, self.newest = (self.newest, path), path
         with writing(self.folder):
             for other in self.paths():

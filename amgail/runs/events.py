@@ -35,11 +35,15 @@ def _summary(test: Measurement) -> bytes:
     scalars = {
         "test/return_mean": test.return_mean,
         "test/return_std": test.return_std,
+        "test/success_rate": test.success_rate,
+        "test/length_mean": test.length_mean,
+        "test/diverged_episodes": test.diverged_episodes,
         "run/iteration": test.iteration,
         "run/seconds": test.seconds,
         "expert/promotions": test.promotions,
         **dict(zip(("expert/worst", "expert/median", "expert/best"), test.expert_returns[::2], strict=False)),
         **{f"training/{name}": value for name, value in test.losses.items()},
     }
-    summary = tf.compat.v1.Summary(value=[{"tag": tag, "simple_value": value} for tag, value in scalars.items()])
+    known = [{"tag": tag, "simple_value": value} for tag, value in scalars.items() if value is not None]
+    summary = tf.compat.v1.Summary(value=known)
     return bytes(summary.SerializeToString())

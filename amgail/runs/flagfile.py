@@ -16,7 +16,9 @@ def portable(settings: Settings) -> Settings:
     env_kwargs = settings.env_kwargs.strip()
     if not env_kwargs.isprintable():
         env_kwargs = json.dumps(parse_env_kwargs(env_kwargs))
-    return dataclasses.replace(settings, demos=tuple(map(_absolute, settings.demos)), env_kwargs=env_kwargs)
+    demos = tuple(map(_absolute, settings.demos))
+    init_policy = settings.init_policy and os.path.realpath(os.path.expanduser(settings.init_policy))  # noqa: PTH111
+    return dataclasses.replace(settings, demos=demos, env_kwargs=env_kwargs, init_policy=init_policy)
 
 
 def _absolute(source: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from amgail.algorithms.table import ALGORITHMS, DEFAULT, find
 from amgail.demos.tiers import TIERS
+from amgail.runs.history import Measurement
 from amgail.settings import Settings
 from mgail.checkpoint import FORMAT_VERSION, State
 from mgail.setting import settings_of
@@ -24,6 +25,19 @@ def current_settings(stored: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in stored.items() if name not in unread}
 
 
+def current_result(summary: Mapping[str, Any], tests: list[Measurement]) -> dict[str, Any]:
+    """Takes the content of `result.json`, and adds the keys that format 1 lacks."""
+    if "best_policy" in summary:
+        return dict(summary)
+    unknown = dict.fromkeys(("final_success_rate", "validation_loss", "repeat_action_loss"))
+    return {**summary, **unknown, "best_policy": _best_test(tests, summary["settings"]), "advice": []}
+
+
+def _best_test(tests: list[Measurement], settings: Mapping[str, Any]) -> dict[str, Any]:
+    best = max(reversed(tests), key=lambda test: test.return_mean)
+    return {"iteration": best.iteration, **best.score(settings["n_episodes_test"])._asdict()}
+
+
 def current_state(state: State, version: int) -> State:
     """Takes a checkpoint's state through each format after its own. A step sees the settings as they were stored."""
     for old in range(version, FORMAT_VERSION):
@@ -41,11 +55,14 @@ def current_fingerprint(record: Mapping[str, Any]) -> str:
 
 def _from_format_1(state: State) -> State:
     """Its keys were paths of attributes from MGAIL's driver, which held the environments too."""
+    best = _best_test([Measurement(**test) for test in state["run"]["tests"]], state["run"]["settings"])
 
     def renamed(key: str) -> str:
         if key == "itr":
             return "iteration"
-        if key.partition("/")[0] not in ("env", "test_env", "run", "best_policy"):
+        if key.startswith("best_policy/"):
+            return key.replace("best_policy", f"shortlist/{best['iteration']}", 1)
+        if key.partition("/")[0] not in ("env", "test_env", "run"):
             key = f"learner/{key.removeprefix('algorithm/')}"
         return key.replace("/_", "/")
 
@@ -53,7 +70,10 @@ def _from_format_1(state: State) -> State:
     added: State = {"env/state": None, "test_env/state": None}
     # It trusted the reward model's ratings. The next rating finds which demonstrations may be replaced.
     added |= {key.replace("/unrated", "/ceilings"): [] for key in state if key.endswith("/unrated")}
-    return {renamed(key): value for key, value in (added | state).items()}
+    # It kept only the policy of the best test.
+    record: State = {"shortlist/best": [best], "shortlist/leaders": [best], "shortlist/kept": []}
+    record["run"] = state["run"] | {"odd_columns": []}
+    return {renamed(key): value for key, value in (added | state).items()} | record
 
 
 _STEPS: dict[int, Callable[[State], State]] = {1: _from_format_1}

@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from amgail.runs.history import Measurement
 from amgail.settings import Settings
+from amgail.tasks.scores import describe
 
 LOG_SECONDS = 30
 
@@ -36,9 +37,12 @@ class ProgressBar:
         settings = self._settings
         return min(max(iterations / settings.n_train_iters, env_steps / (settings.max_env_steps or math.inf)), 1.0)
 
-    def update(self, iterations: int, env_steps: int, last_test: Measurement) -> None:
+    def update(self, iterations: int, env_steps: int, last_test: Measurement | None) -> None:
         share = self._share(iterations, env_steps)
-        text = f"return {last_test.return_mean:.0f}, {env_steps:,} steps, {last_test.promotions} promotions"
+        text = f"{env_steps:,} steps"
+        if last_test:
+            score = describe(last_test.return_mean, last_test.success_rate)
+            text = f"{score}, {text}, {last_test.promotions} promotions"
         if not self._bar.disable:
             self._bar.set_description_str(text, refresh=False)
             self._bar.update(share - self._bar.n)

@@ -13,10 +13,11 @@ from typing import Any
 import filelock
 
 from amgail.algorithms import table
+from amgail.policies.policy import BEST_FILE, LAST_FILE
 from amgail.runs import flagfile, migrations
 from amgail.runs.checkpoints import Checkpoints
 from amgail.runs.history import Measurement
-from amgail.settings import FIELDS, Settings, read_flagfile
+from amgail.settings import FIELDS, Settings, read_flagfile, resolve
 from mgail.errors import InputError
 from mgail.files import PARTIAL_SUFFIX, write_text, writing
 
@@ -24,7 +25,10 @@ logger = logging.getLogger(__name__)
 
 LIBRARIES = ("amgail", "tensorflow", "tensorflow-probability", "gymnasium", "mujoco", "numpy", "absl-py")
 FLAGFILE, METRICS, RESULT, CURVE = "flags.cfg", "metrics.jsonl", "result.json", "learning_curve.png"
-VERSIONS, EVENTS, LOCK = "versions.json", "tensorboard", ".lock"
+VERSIONS, EVENTS, LOCK, INITIAL_POLICY = "versions.json", "tensorboard", ".lock", "init_policy.npz"
+# What a run writes before its first checkpoint, and what only after it.
+_INPUTS = (FLAGFILE, VERSIONS, INITIAL_POLICY)
+_OUTPUTS = (BEST_FILE, LAST_FILE, METRICS, RESULT, CURVE, EVENTS)
 
 
 def stored_settings(run_dir: str | os.PathLike[str]) -> dict[str, Any]:
@@ -88,11 +92,23 @@ class RunFolder:
             raise InputError(f"{self.path} is not empty. Choose another run_dir.")
 
     def _partial_files(self) -> list[Path]:
-        return list(self.path.glob(f".*{PARTIAL_SUFFIX}"))
+        names = *_INPUTS, *_OUTPUTS, "checkpoint-*.npz"
+        return [path for name in names for path in self.path.glob(f".{name}.[0-9]*{PARTIAL_SUFFIX}")]
+
+    def refuse_unless_just_begun(self) -> None:
+        """For a resume that finds no checkpoint, and would write over whatever is here."""
+        if any(os.path.lexists(self.path / name) for name in _OUTPUTS):
+            raise InputError(
+                f"{self.path} has lost its checkpoints, so it cannot be resumed. "
+                f"Its {FLAGFILE} reruns it in another run_dir."
+            )
+        as_written = flagfile.dumps(resolve(**stored_settings(self.path)))
+        if not (self.path / VERSIONS).exists() and (self.path / FLAGFILE).read_text("utf-8") != as_written:
+            raise InputError(f"{self.path} holds no run. To start one from its {FLAGFILE}, name that in --flagfile.")
 
     def _discard(self, made: list[Path]) -> None:
         with contextlib.suppress(OSError):
-            for name in (FLAGFILE, VERSIONS, LOCK):
+            for name in (*_INPUTS, LOCK):
                 (self.path / name).unlink(missing_ok=True)
             for folder in made:
                 folder.rmdir()

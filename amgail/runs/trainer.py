@@ -1,20 +1,19 @@
 """A learner in its two environments: what the loop steps, tests and saves, whichever algorithm it is."""
 
 import dataclasses
-from itertools import islice
 from typing import NamedTuple
-
-import numpy as np
 
 from amgail import demos
 from amgail.algorithms.interface import Setup
 from amgail.policies.actors import policy_act
 from amgail.policies.policy import Policy
 from amgail.settings import Settings
-from amgail.tasks.playing import play
+from amgail.tasks.playing import attempt
+from amgail.tasks.scores import Score
 from mgail import checkpoint
-from mgail.environment import Environment
+from mgail.environment import Environment, Outcome
 from mgail.episode import Episode
+from mgail.randomness import stream
 from mgail.types import Array
 
 _LEARNER = "learner"
@@ -29,14 +28,17 @@ class Prepared(NamedTuple):
 
 def prepare(settings: Settings, demonstrations: demos.Demonstrations, env: Environment) -> Prepared:
     """Refuses demonstrations that do not suit the environment or the algorithm. It loads no TensorFlow."""
-    episodes = demos.fit(demonstrations, env, clip_actions=settings.chosen.clips_actions)
+    is_played = settings.chosen.needs_env or settings.n_episodes_test > 0
+    episodes = demos.fit(demonstrations, env, clip_actions=settings.chosen.clips_actions, may_reset=is_played)
     return Prepared(episodes, list(settings.chosen.select(settings.algorithm, episodes)))
 
 
 class Test(NamedTuple):
-    """For a policy with codes, the episodes are the best code's, and `code_returns` holds each code's mean."""
+    """For a policy with codes, the score is the best code's, and `code_returns` holds each code's mean."""
 
-    episodes: list[Episode]
+    policy: Policy
+    score: Score
+    starts: list[Array]
     code_returns: list[float]
 
 
@@ -46,40 +48,68 @@ class Trainer:
     saved = (("iteration", "itr"), "env", "test_env")
 
     def __init__(self, settings: Settings, setup: Setup) -> None:
+        from mgail.stack import on_cpu
+
         self.settings = settings
-        self.env, self.test_env = setup.env, setup.test_env
-        self.learner = settings.chosen.build(setup, settings.for_learner())
+        self.env, self.test_env, self.init_policy = setup.env, setup.test_env, setup.init_policy
+        self._on_cpu = on_cpu
+        with on_cpu():
+            self.learner = settings.chosen.build(setup, settings.for_learner())
         self.itr = 0
 
     def train_step(self) -> None:
-        self.learner.train_step(self.itr)
+        with self._on_cpu():
+            self.learner.train_step(self.itr)
 
     def policy(self) -> Policy:
-        return dataclasses.replace(self.learner.policy(), env=self.settings.env, env_kwargs=self.settings.env_kwargs)
+        return self._for_this_task(self.learner.policy())
 
-    def test(self, closing: bool = False) -> Test:
-        if (episodes := self.learner.own_test(closing)) is not None:
-            return Test(episodes, [])
-        policy = self.policy()
-        if not policy.n_codes:
-            return Test(self._play(policy), [])
-        by_code = [self._play(policy.with_code(code)) for code in range(policy.n_codes)]
-        means = [float(np.mean([each.total_reward or 0.0 for each in episodes])) for episodes in by_code]
-        return Test(by_code[np.argmax(means)], means)
+    def _for_this_task(self, policy: Policy) -> Policy:
+        return dataclasses.replace(policy, env=self.settings.env, env_kwargs=self.settings.env_kwargs, source=None)
 
-    def _play(self, policy: Policy) -> list[Episode]:
-        act = policy_act(policy, self.test_env)
+    def test(self, closing: bool = False) -> Test | None:
+        if not self.settings.n_episodes_test:
+            return None
+        for env in self.env, self.test_env:
+            env.dropped.clear()
+        if (episodes := self.learner.own_test(closing)) is None:
+            return self.test_of(self.learner.policy())
+        # Such a learner plays anew where an episode diverges, and the score counts both.
+        return self._judge(self.policy(), [[*map(Outcome.of, episodes), *self.env.dropped, *self.test_env.dropped]])
 
-        def show_and_act(state: Array) -> object:
-            self.test_env.render()
-            return act(state)
+    def test_of(self, policy: Policy) -> Test:
+        return self._play(self._for_this_task(policy), self.settings.n_episodes_test, self.settings.render)
 
-        episodes = play(self.test_env, show_and_act if self.settings.render else act)
-        return list(islice(episodes, self.settings.n_episodes_test))
+    def score_in_final(self, policy: Policy, episodes: int) -> Score:
+        """Every call plays from the same starts."""
+        self.test_env.rng = stream(self.settings.seed, "final")
+        return self._play(policy, episodes, render=False).score
+
+    def _play(self, policy: Policy, episodes: int, render: bool) -> Test:
+        def play(behaviour: Policy) -> list[Outcome]:
+            act = policy_act(behaviour, self.test_env)
+
+            def show_and_act(state: Array) -> object:
+                self.test_env.render()
+                return act(state)
+
+            outcomes = [attempt(self.test_env, show_and_act if render else act) for _ in range(episodes)]
+            behaviour.reset()  # the user may be handed this very object
+            return outcomes
+
+        behaviours = [policy.with_code(code) for code in range(policy.n_codes)] or [policy]
+        return self._judge(policy, [play(each) for each in behaviours])
+
+    def _judge(self, policy: Policy, by_code: list[list[Outcome]]) -> Test:
+        scores = [Score.of(outcomes, self.env.time_limit) for outcomes in by_code]
+        code_returns = [score.return_mean for score in scores] if policy.n_codes else []
+        starts = [each.first_state for each in by_code[0]]
+        return Test(policy, max(scores, key=lambda score: score.rank), starts, code_returns)
 
     def learner_state(self) -> checkpoint.State:
         return checkpoint.nested(_LEARNER, self.learner.state())
 
     def restore(self, state: checkpoint.State) -> None:
         checkpoint.restore(self, state)
-        self.learner.restore(checkpoint.under(_LEARNER, state))
+        with self._on_cpu():
+            self.learner.restore(checkpoint.under(_LEARNER, state))

@@ -1,28 +1,40 @@
 """One run from its settings to its result. Everything that can be refused is checked before TensorFlow loads."""
 
 import contextlib
+import dataclasses
 import logging
+import math
 import os
 import shlex
 import time
+from collections.abc import Iterator
+from typing import Any
 
 from amgail import demos
 from amgail.algorithms.interface import Setup
+from amgail.policies.actors import check_fit
 from amgail.policies.policy import BEST_FILE, LAST_FILE, Policy
-from amgail.runs import flagfile, origin, resuming
+from amgail.runs import advice, flagfile, initial_policy, migrations, origin, resuming
 from amgail.runs.interrupts import Interrupts
 from amgail.runs.loop import Callback, Result, Run
-from amgail.runs.run_folder import FLAGFILE, RESULT, RunFolder, stored_settings
+from amgail.runs.no_environment import NoEnvironment
+from amgail.runs.run_folder import RESULT, RunFolder, stored_settings
+from amgail.runs.shortlist import Candidate
 from amgail.runs.trainer import Trainer, prepare
 from amgail.settings import Settings
-from amgail.tasks.environments import EnvFactory, make_gym
+from amgail.tasks.environments import EnvFactory, Gym, make_gym
+from amgail.tasks.scores import Score
 from amgail.tasks.window import shown_on_request
 from mgail.environment import Environment
-from mgail.errors import InputError, TrainingError
+from mgail.errors import InputError, TrainingError, out_of_memory
 
 __all__ = ["Callback", "Result", "train"]
 
 logger = logging.getLogger(__name__)
+
+_USES = ("environment", "test_environment")
+# What a finished run's missing or altered files raise. Its checkpoint gives them again.
+_DAMAGE = (OSError, ValueError, KeyError, TypeError)
 
 
 def train(
@@ -31,82 +43,118 @@ def train(
     *,
     demonstrations: demos.Demonstrations | None = None,
     env_factory: EnvFactory | None = None,
+    init_policy: Policy | None = None,
     callback: Callback | None = None,
     progress: bool = False,
     resume: bool = False,
 ) -> Result:
     """Trains to the end of the budget. Without `run_dir`, it writes nothing.
 
-    With `resume`, it continues the run in `run_dir`, or returns its result if it has finished under the same budget.
+    With `resume`, it continues the run in `run_dir`, or returns its result if it has spent the same budget.
     Ctrl-C and SIGTERM save the run and then raise KeyboardInterrupt.
     """
     started = time.monotonic()
     with contextlib.ExitStack() as stack:
+        stack.enter_context(_memory_errors())
         folder = None if run_dir is None else RunFolder(run_dir)
         settings, state = flagfile.portable(settings), None
+        has_env = bool(settings.env or env_factory or settings.chosen.needs_env)
+        if not has_env:
+            settings = dataclasses.replace(settings, n_episodes_test=0)
         if resume:
             if not folder:
                 raise InputError("resume needs the run_dir of the run to continue.")
             resuming.refuse_changes(stored_settings(folder.path), settings.in_use())
             stack.enter_context(folder.locked())
-            state = folder.checkpoints.read()
+            if not (state := folder.checkpoints.read()):
+                folder.refuse_unless_just_begun()
+                logger.info("This run stopped before its first checkpoint, so it starts from the beginning.")
         elif folder:
             stack.enter_context(folder.created(settings))
 
-        env, test_env = (_environment(stack, settings, env_factory, use) for use in ("environment", "test_environment"))
-        if demonstrations is None:
-            if not settings.demos:
-                raise InputError("Name the demonstrations: --demos=tier1, tier2, tier3 or a file.")
-            space = env.gym.observation_space
-            demonstrations = demos.load(settings.demos, settings.env, observation_space=space, **settings.reading)
-        episodes, selected = prepare(settings, demonstrations, env)
-        fingerprint = origin.fingerprint(demonstrations)
-
+        init_policy = initial_policy.find(settings, init_policy, folder)
+        if has_env:
+            gyms = [stack.enter_context(_gym(settings, env_factory)) for _ in _USES]
+            demonstrations = demonstrations or _load(settings, gyms[0].observation_space)
+        else:
+            demonstrations = demonstrations or _load(settings, None)
+            gyms = [NoEnvironment(demonstrations)] * len(_USES)
+        env, test_env = (Environment(gym, settings.seed, use) for gym, use in zip(gyms, _USES, strict=True))
+        if init_policy:
+            check_fit(init_policy, env, "init_policy")
         if state:
             resuming.refuse_another_run(state, settings, demonstrations, env)
-        if folder and resume:
-            if result := _finished(folder, settings):
-                return result
-            if not state:
-                _start_again(folder)
+        earlier = _stored_result(folder) if folder and state else None
+        if earlier and _is_over(earlier.summary, settings):
+            logger.info("This run has finished. A larger n_train_iters or max_env_steps extends it.")
+            return earlier
 
-        trainer = Trainer(settings, Setup(selected, env, test_env))
-        demos_returns = [each.total_reward for each in episodes if each.whole and each.total_reward is not None]
-        run = Run(trainer, folder, fingerprint, demos_returns, started)
-        if state:
-            run.restore(state)
+        episodes, selected = prepare(settings, demonstrations, env)
+        advice.announce(settings, env)
+        trainer = Trainer(settings, Setup(selected, env, test_env, init_policy))
+        run = Run(trainer, folder, origin.fingerprint(demonstrations), episodes, started)
+        if folder and state:
+            run.restore(state, _winner(folder))
             state.clear()  # it is a second copy of both buffers
         if folder and resume:
             folder.begin(settings)
         return _complete(run, callback, progress)
 
 
-def _environment(stack: contextlib.ExitStack, settings: Settings, factory: EnvFactory | None, use: str) -> Environment:
+def _gym(settings: Settings, factory: EnvFactory | None) -> Gym:
     window = {"render_mode": "human"} if settings.render else {}
+    if not (factory or settings.env):
+        raise InputError("Name an environment, such as --env=Hopper-v5. Only bc and filtered_bc need none.")
     gym = factory() if factory else make_gym(settings.env, settings.env_kwargs, **window)
-    return Environment(stack.enter_context(shown_on_request(gym) if window else gym), settings.seed, use)
+    return shown_on_request(gym) if window else gym
 
 
-def _finished(folder: RunFolder, settings: Settings) -> Result | None:
-    """Returns the stored result, if it is whole and the run would end where it did."""
-    summary = folder.read_json(RESULT) or {}
-    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):  # the checkpoint gives these files again
-        if all(summary["settings"][name] == getattr(settings, name) for name in resuming.ENDING):
-            policies = Policy.load(folder.path / BEST_FILE), Policy.load(folder.path / LAST_FILE)
-            result = Result(*policies, folder.read_tests(), summary)
-            logger.info("This run has finished. A larger n_train_iters or max_env_steps extends it.")
-            return result
+def _load(settings: Settings, observation_space: object) -> demos.Demonstrations:
+    if not settings.demos:
+        raise InputError("Name the demonstrations: --demos=tier1, tier2, tier3 or a file.")
+    return demos.load(settings.demos, settings.env, observation_space=observation_space, **settings.reading)
+
+
+def _stored_result(folder: RunFolder) -> Result | None:
+    with contextlib.suppress(*_DAMAGE):
+        tests = folder.read_tests()
+        summary = migrations.current_result(folder.read_json(RESULT) or {}, tests)
+        return Result(Policy.load(folder.path / BEST_FILE), Policy.load(folder.path / LAST_FILE), tests, summary)
     return None
 
 
-def _start_again(folder: RunFolder) -> None:
-    # A run saves its first checkpoint before its first policy, so these checkpoints were removed.
-    if (folder.path / BEST_FILE).exists():
-        raise InputError(
-            f"{folder.path} has lost its checkpoints, so it cannot be resumed. "
-            f"Its {FLAGFILE} reruns it in another run_dir."
+def _winner(folder: RunFolder) -> Candidate | None:
+    """Returns the best policy of a finished run, even if its other files are lost."""
+    with contextlib.suppress(*_DAMAGE):
+        summary = folder.read_json(RESULT) or {}
+        score = dict(
+            summary.get("best_policy") or migrations.current_result(summary, folder.read_tests())["best_policy"]
         )
-    logger.info("This run stopped before its first checkpoint, so it starts from the beginning.")
+        return Candidate(score.pop("iteration"), Score(**score), Policy.load(folder.path / BEST_FILE))
+    return None
+
+
+def _is_over(summary: dict[str, Any], settings: Settings) -> bool:
+    """Whether the run ended where it would end again. One that its callback stopped did not."""
+    with contextlib.suppress(*_DAMAGE):
+        return all(summary["settings"][name] == getattr(settings, name) for name in resuming.ENDING) and (
+            summary["iterations"] >= settings.n_train_iters
+            or summary["env_steps"] >= (settings.max_env_steps or math.inf)
+            or (settings.stop_when_solved and summary["solved_iteration"] is not None)
+        )
+    return False
+
+
+@contextlib.contextmanager
+def _memory_errors() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError as error:
+        raise TrainingError(_out_of_memory(error)) from error
+
+
+def _out_of_memory(error: MemoryError) -> str:
+    return f"{out_of_memory(error)} A smaller er_agent_size or batch_size, or fewer demonstrations, need less."
 
 
 def _complete(run: Run, callback: Callback | None, progress: bool) -> Result:
@@ -119,9 +167,10 @@ def _complete(run: Run, callback: Callback | None, progress: bool) -> Result:
             logger.warning("Stopped. %s", kept)
             run.draw()
         raise
-    except TrainingError as error:
+    except (TrainingError, MemoryError) as error:
         if kept := _kept(run):
-            raise TrainingError(f"{error} {kept}") from error
+            cause = _out_of_memory(error) if isinstance(error, MemoryError) else error
+            raise TrainingError(f"{cause} {kept}") from error
         raise
 
 
@@ -131,5 +180,6 @@ def _kept(run: Run) -> str:
         return ""
     command = f"amgail train --resume --run_dir={shlex.quote(str(newest.parent))}"
     # The command line cannot find an environment or demonstrations that were passed in Python.
-    how = command if run.settings.env and run.settings.demos else "pass resume=True."
+    has_factory = not (run.settings.env or isinstance(run.trainer.env.gym, NoEnvironment))
+    how = command if run.settings.demos and not has_factory else "pass resume=True."
     return f"The best policy and {newest.name} are kept. To go on from there: {how}"

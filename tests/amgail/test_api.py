@@ -1,5 +1,8 @@
 """Training as a user would, on environments unlike the paper's."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -59,3 +62,15 @@ def test_a_factory_with_tuple_observations_shifted_choices_and_a_callback(tmp_pa
 def test_refusals(demos, settings, message):
     with pytest.raises(amgail.InputError, match=message):
         amgail.train(TOY, demos, **settings)
+
+
+def test_submodules_need_no_import_and_training_hides_no_gpu():
+    code = """
+import amgail, tensorflow as tf
+assert amgail.demos.load and amgail.ER.ER
+tf.config.set_visible_devices = None
+tf.config.threading.set_intra_op_parallelism_threads(2)
+import mgail.stack
+assert tf.config.threading.get_intra_op_parallelism_threads() == 2
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)

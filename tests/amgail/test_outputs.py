@@ -32,3 +32,12 @@ def test_an_unusable_place_is_refused_before_the_work(name, message, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match=message):
         new_output(tmp_path / name, overwrite=True).__enter__()
+
+
+def test_an_input_is_never_replaced(tmp_path):
+    (tmp_path / "demos").mkdir()
+    (tmp_path / "demos" / "a.npz").write_text("mine")
+    (tmp_path / "link").symlink_to("demos")
+    for source in "demos", "link/a.npz":
+        with pytest.raises(InputError, match="is read by this command"):
+            new_output(tmp_path / "demos" / "a.npz", True, ["tier1", tmp_path / source]).__enter__()

@@ -9,8 +9,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from amgail.policies.policy import Policy
 from amgail.run_scripts import main
 from amgail.runs.run_folder import FLAGFILE, RESULT, stored_settings
 from tests.runs import assert_same_run, random_demos
@@ -103,6 +105,8 @@ REFUSED = [
     (["train", *SHORT, "--demos=missing.npz", "--run_dir=a/b"], "missing.npz"),
     (["train", *SHORT, "--run_dir=."], "is not empty"),
     (["train", *SHORT, "--run_dir="], "run_dir is empty"),
+    (["train", *SHORT, "--init_policy=missing.npz", "--run_dir=a"], "missing.npz"),
+    (["train", *SHORT, "--target_success=90"], "target_success must be at most 1"),
     (["train", ENV, "--run_dir=a"], "Name the demonstrations"),
     (["train", "--run_dir=a"], "Name an environment"),
     (["train", "--resume"], "needs the --run_dir"),
@@ -174,3 +178,13 @@ def test_the_script_is_the_same_program_holds_its_lock_and_saves_on_sigterm(amga
     assert status == 0
     assert f"Resuming at iteration {done}." in err
     assert stored_settings("a run")["n_train_iters"] == done
+
+
+def test_cloning_needs_no_environment(amgail):
+    status, out, _ = amgail("train", "--demos=my demos.npz", "--algorithm=bc", "--clone_steps=50", "--run_dir=run")
+    assert status == 0
+    assert amgail("train", "--resume", "--run_dir=run")[:2] == (0, out)
+    actions = np.concatenate([each.actions for each in random_demos().episodes])
+    policy = Policy.load("run")
+    assert (policy.low, policy.high) == (actions.min(), actions.max())
+    assert json.loads(Path("run", RESULT).read_text())["final_return"] is None

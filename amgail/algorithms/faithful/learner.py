@@ -1,7 +1,7 @@
 """Upstream's driver behind the learner's interface."""
 
 from amgail import ER as adaptive
-from amgail.algorithms import buffers
+from amgail.algorithms import buffers, warm_start
 from amgail.algorithms.faithful.settings import AmgailSettings
 from amgail.algorithms.interface import Learner, Metrics, Setup
 from amgail.policies.policy import Policy
@@ -21,10 +21,11 @@ class MgailLearner(Learner):
     driver_class: type[Driver] = Driver
 
     def __init__(self, setup: Setup, settings: Config) -> None:
-        self.settings = settings
+        self.settings = settings = warm_start.sized_for(setup.init_policy, settings)
         setup.env.raw_actions = setup.test_env.raw_actions = True
         self.er_expert = self.build_expert_buffer(setup)
         self.driver = self.driver_class(self.networks_class(settings, setup.env, self.er_expert), setup.test_env)
+        warm_start.start_from(setup.init_policy, self.driver.algorithm)
 
     def build_expert_buffer(self, setup: Setup) -> ER:
         return buffers.expert_buffer(setup, self.settings.seed)

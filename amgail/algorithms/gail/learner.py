@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from amgail.algorithms import buffers
+from amgail.algorithms import buffers, warm_start
 from amgail.algorithms.gail.baseline import estimate_advantages
 from amgail.algorithms.gail.gail import GAIL, Steps
 from amgail.algorithms.gail.settings import GailSettings
@@ -24,9 +24,10 @@ class GailLearner(Learner):
     networks_class: type[GAIL] = GAIL
 
     def __init__(self, setup: Setup, settings: GailSettings) -> None:
-        self.config = settings
+        self.config = settings = warm_start.sized_for(setup.init_policy, settings)
         self.env = setup.env
         self.networks = self.networks_class(settings, setup.env, buffers.expert_buffer(setup, settings.seed))
+        warm_start.start_from(setup.init_policy, self.networks)
         self.stats: dict[str, float] = {}
 
     def train_step(self, iteration: int) -> None:

@@ -80,7 +80,7 @@ def test_a_learner_from_scratch_is_tested_saved_and_resumed(tmp_path):
     assert whole.summary["test_env_steps"] > 0
     train("parts", n_train_iters=8)
     train("parts", n_train_iters=21, resume=True)
-    assert_same_run(tmp_path / "parts", tmp_path / "whole")
+    assert_same_run(tmp_path / "parts", tmp_path / "whole", extended=True)
 
 
 def test_the_documented_loss_is_the_one_that_trains(examples):

@@ -72,7 +72,7 @@ def test_each_algorithms_stored_run_resumes(tmp_path, name, more):
     same = resume(run_dir, demonstrations=demonstrations())
     np.testing.assert_equal(same.last_policy.arrays(), Policy.load(stored / LAST_FILE).arrays())
     assert len(metrics(run_dir)) == len(metrics(stored))
-    assert metrics(run_dir)[0] == metrics(stored)[0]
+    assert metrics(run_dir)[0].items() >= metrics(stored)[0].items()
     if more:
         longer = resume(run_dir, {"n_train_iters": same.summary["iterations"] + more}, demonstrations=demonstrations())
         assert longer.summary["env_steps"] > same.summary["env_steps"]

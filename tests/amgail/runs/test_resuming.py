@@ -75,7 +75,7 @@ def test_a_run_extended_from_between_two_tests_is_the_uninterrupted_one(tmp_path
     run(tiny(recipe, n_train_iters=28), parts)
     assert metrics(parts)[-1]["iteration"] == 27
     resume(parts, {"n_train_iters": 61})
-    assert_same_run(parts, whole)
+    assert_same_run(parts, whole, extended=True)
 
 
 def test_a_run_that_is_extended_and_then_interrupted_is_unfinished_until_it_is_resumed(
@@ -93,7 +93,7 @@ def test_a_run_that_is_extended_and_then_interrupted_is_unfinished_until_it_is_r
     assert "checkpoint-0000000021.npz are kept" in caplog.text
 
     resume(tmp_path, {"checkpoint_seconds": 60})
-    assert_same_run(tmp_path, reference)
+    assert_same_run(tmp_path, reference, extended=True)
     seconds = [line["seconds"] for line in metrics(tmp_path)]
     assert seconds == sorted(seconds)
 

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from amgail.policies.policy import BEST_FILE, LAST_FILE, Policy
-from amgail.runs import checkpoints
+from amgail.runs import checkpoints, flagfile
 from amgail.runs.run_folder import FLAGFILE, RESULT, RunFolder
 from mgail.driver import Driver
 from mgail.episode import Episode
@@ -35,6 +35,7 @@ def script_tests(monkeypatch, returns):
         return [Episode(np.zeros((2, 4)), np.zeros((1, 1)), np.array([next(returns)], float))]
 
     monkeypatch.setattr(Driver, "test", test)
+    monkeypatch.setattr("amgail.runs.shortlist.FINAL_EPISODES", 0)
 
 
 def mark(policy):
@@ -83,12 +84,23 @@ def test_the_folder_holds_the_run(tmp_path, no_updates, monkeypatch):
     assert (tmp_path / "learning_curve.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_an_extended_run_forgets_its_closing_test_and_keeps_its_best_before(tmp_path, no_updates, monkeypatch):
+def test_an_extended_run_keeps_the_best_policy_of_its_closing_test(tmp_path, no_updates, monkeypatch):
     script_tests(monkeypatch, [5, 30, 99, 10, 20])
     assert mark(run(tiny(n_train_iters=30), tmp_path).policy) == 30
-    result = resume(tmp_path, {"n_train_iters": 61})
+    with pytest.raises(KeyboardInterrupt):
+        resume(tmp_path, {"n_train_iters": 61}, callback=lambda _: signal.raise_signal(signal.SIGINT))
+    assert mark(Policy.load(tmp_path)) == 30
+    result = resume(tmp_path)
     assert [line["return_mean"] for line in metrics(tmp_path)] == [5, 30, 10, 20]
-    assert mark(result.policy) == mark(Policy.load(tmp_path)) == 20
+    assert mark(result.policy) == mark(Policy.load(tmp_path)) == 30
+    assert result.summary["best_return"] == 99
+
+
+def test_a_run_that_its_callback_stopped_goes_on(tmp_path, no_updates):
+    run(tiny(), tmp_path / "parts", callback=lambda test: test.iteration == 20)
+    assert resume(tmp_path / "parts").summary["iterations"] == 61
+    run(tiny(), tmp_path / "whole")
+    assert_same_run(tmp_path / "parts", tmp_path / "whole", extended=True)
 
 
 def test_a_killed_run_returns_to_the_tests_and_best_policy_of_its_checkpoint(tmp_path, no_updates, monkeypatch):
@@ -117,7 +129,7 @@ def test_a_budget_of_steps_can_be_raised(tmp_path, no_updates):
     run(tiny(max_env_steps=400, n_train_iters=1000), tmp_path / "parts")
     assert resume(tmp_path / "parts", {"max_env_steps": 500}).summary["iterations"] < 1000
     run(tiny(max_env_steps=500, n_train_iters=1000), tmp_path / "whole")
-    assert_same_run(tmp_path / "parts", tmp_path / "whole")
+    assert_same_run(tmp_path / "parts", tmp_path / "whole", extended=True)
 
 
 def test_without_a_folder_nothing_is_written_and_any_thread_can_train(tmp_path, monkeypatch):
@@ -156,6 +168,27 @@ def test_no_run_writes_into_what_is_not_its_own(tmp_path):
         with pytest.raises(InputError, match=message):
             run(tiny(), path)
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("name", [".notes.txt.partial", FLAGFILE, RESULT])
+def test_a_users_own_file_is_never_taken_for_a_runs(tmp_path, name):
+    if name == RESULT:
+        (tmp_path / FLAGFILE).write_text(flagfile.dumps(tiny()))
+    (tmp_path / name).write_text(f"# mine\n{flagfile.dumps(tiny())}")
+    before = contents(tmp_path)
+    for options in {}, {"resume": True}:
+        with pytest.raises(InputError):
+            run(tiny(), tmp_path, **options)
+    assert before.items() <= contents(tmp_path).items()
+
+
+def test_running_out_of_memory_is_one_message(tmp_path, no_updates, monkeypatch):
+    monkeypatch.setattr(Driver, "train_discriminator", lambda _: np.empty(2**60, np.uint8))
+    with pytest.raises(TrainingError, match=r"Out of memory .*er_agent_size.* are kept"):
+        run(tiny(), tmp_path)
+    monkeypatch.setattr(Driver, "__init__", lambda *_: np.empty(2**60, np.uint8))
+    with pytest.raises(TrainingError, match="Out of memory"):
+        run(tiny())
 
 
 def test_two_runs_cannot_train_in_one_folder(tmp_path):

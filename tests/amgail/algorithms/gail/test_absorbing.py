@@ -48,4 +48,4 @@ def test_gail_keeps_reaching_a_goal_that_ends_the_episode():
     trainer = build(make_goal, [next(demonstrations) for _ in range(20)], algorithm="gail")
     for _ in range(30):
         trainer.train_step()
-    assert np.mean([each.total_reward for each in trainer.test().episodes]) == pytest.approx(-15, abs=3)
+    assert trainer.test().score.return_mean == pytest.approx(-15, abs=3)

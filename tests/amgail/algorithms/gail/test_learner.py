@@ -72,13 +72,12 @@ def test_the_saved_policy_scores_what_each_code_scored_in_the_test(infogail):
     test_env = Environment(loops.make_loops(), 0)
     checkpoint.restore(test_env, checkpoint.state_of(infogail.test_env))
     test = infogail.test()
-    returns = [episode.total_reward for episode in test.episodes]
     policy, means = infogail.policy(), []
     for code in range(3):
         episodes = play(test_env, policy.with_code(code))
-        means.append(np.mean([next(episodes).total_reward for _ in returns]))
+        means.append(np.mean([next(episodes).total_reward for _ in range(test.score.episodes)]))
     assert test.code_returns == pytest.approx(means, abs=1e-3)
-    assert np.mean(returns) == pytest.approx(max(means), abs=1e-3)
+    assert test.score.return_mean == pytest.approx(max(means), abs=1e-3)
 
 
 def test_an_episode_keeps_one_code_across_iterations_and_in_the_buffer():
