@@ -61,7 +61,7 @@ class Cell:
     @property
     def plotted(self) -> list[Record]:
         """The runs of a curve: the finished ones or, until there is one, those under way."""
-        return self.finished or self.tested
+        return [run for run in self.finished or self.runs if run.tests]
 
     def values(self, key: str) -> list[Any]:
         """One entry of the result, from each run that has it."""

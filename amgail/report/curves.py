@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from amgail.report.cells import Cell, Panel
 from amgail.report.drawing import Colours, mark_returns
@@ -20,11 +20,31 @@ _LOG_RATIO = 20
 
 
 def learning_curves(axes: Axes, panel: Panel, colours: Colours, field: str) -> None:
+    _curves(axes, [cell for cell in panel.cells if cell.tested], colours, field, lambda test: test.return_mean)
+    mark_returns(axes.axhline, panel)
+    axes.set(ylabel="Test return")
+
+
+def success_curves(axes: Axes, panel: Panel, colours: Colours) -> None:
+    # An environment may say nothing of success until it sees one.
+    _curves(axes, cells_with_success(panel), colours, "env_steps", lambda test: test.success_rate or 0.0)
+    for target in {cell.targets["target_success"] for cell in panel.cells} - {None}:
+        axes.axhline(target or 0, color="black", linestyle=":", linewidth=1, label="Threshold")
+    axes.set(ylabel="Success rate", ylim=(-0.03, 1.03))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def cells_with_success(panel: Panel) -> list[Cell]:
+    return [
+        cell for cell in panel.cells if any(test.success_rate is not None for run in cell.plotted for test in run.tests)
+    ]
+
+
+def _curves(axes: Axes, cells: list[Cell], colours: Colours, field: str, read: Callable[[Measurement], float]) -> None:
     ends = []
-    cells = [cell for cell in panel.cells if cell.tested]
     # Each line is thinner than the one below it, so that equal curves all show.
     for cell, width in zip(cells, np.linspace(1.1, 2.5, len(cells))[::-1], strict=True):
-        times, returns, all_running = _aligned(cell, field, lambda test: test.return_mean)
+        times, returns, all_running = _aligned(cell, field, read)
         middle, (low, high), colour = iqm(returns), interval(returns, _RESAMPLES), colours[cell.label]
         if len(times) == 1 and cell.finished:
             axes.axhline(middle[0], color=colour, linewidth=width, label=cell.label)
@@ -33,8 +53,7 @@ def learning_curves(axes: Axes, panel: Panel, colours: Colours, field: str) -> N
         _line(axes, times, middle, all_running, color=colour, label=cell.label, width=width)
         axes.fill_between(times, low, high, color=colour, alpha=0.2, linewidth=0)
         ends.append(max(times[-1], 1))
-    mark_returns(axes.axhline, panel)
-    axes.set(xlabel=_AXES[field], ylabel="Test return", xlim=(0, 1.03 * max(ends, default=1)))
+    axes.set(xlabel=_AXES[field], xlim=(0, 1.03 * max(ends, default=1)))
     if not ends:
         axes.set_xticks([0])
     elif max(ends) > _LOG_RATIO * min(ends):

@@ -44,7 +44,7 @@ def convergence(axes: Axes, panel: Panel, colours: Colours) -> None:
 
 
 def final_returns(axes: Axes, panel: Panel, colours: Colours) -> None:
-    cells = [cell for cell in panel.cells if cell.finished]
+    cells = [cell for cell in panel.cells if cell.values("final_return")]
     for place, cell in enumerate(cells):
         returns, colour = cell.values("final_return"), colours[cell.label]
         found = estimate(returns)

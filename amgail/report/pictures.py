@@ -19,6 +19,7 @@ CAPTIONS = {
     "figure5": ("Figure 5: the demonstrations", "The return of each whole episode."),
     "figure6_iterations": ("Figure 6: learning against iterations", _CURVES),
     "figure6_steps": ("Figure 6: learning against simulator steps", f"Only steps that reach learning count. {_CURVES}"),
+    "success": ("Success against simulator steps", _CURVES),
     "figure9": ("Figure 9: iterations to solve on tier 1", _HISTOGRAM),
     "figure10": ("Figure 10: iterations to solve on tier 2", _HISTOGRAM),
     "figure11": ("Figure 11: iterations to solve on tier 3", _HISTOGRAM),
@@ -43,11 +44,12 @@ class Picture(NamedTuple):
 def pictures(panels: list[Panel]) -> Iterator[Picture]:
     """Leaves out the panels, and the pictures, that would have nothing to show."""
     tested = [panel for panel in panels if any(cell.tested for cell in panel.cells)]
-    finished = [panel for panel in panels if any(cell.finished for cell in panel.cells)]
+    finished = [panel for panel in panels if any(cell.values("final_return") for cell in panel.cells)]
     contents: dict[str, tuple[Painter, list[Panel]]] = {
         "figure5": (distributions.demonstrations, [panel for panel in panels if panel.first("demos_returns")]),
         "figure6_iterations": (partial(curves.learning_curves, field="iteration"), tested),
         "figure6_steps": (partial(curves.learning_curves, field="env_steps"), tested),
+        "success": (curves.success_curves, [panel for panel in panels if curves.cells_with_success(panel)]),
         "final_returns": (distributions.final_returns, finished),
         "expert_buffer": (curves.expert_buffer, [panel for panel in panels if curves.adaptive_cells(panel)]),
     }

@@ -11,7 +11,7 @@ import numpy as np
 
 from amgail.runs import migrations
 from amgail.runs.history import Measurement, outcome
-from amgail.runs.origin import Origin, read_origin
+from amgail.runs.origin import Origin, read_origin, stored_policy_fingerprint
 from amgail.runs.run_folder import FLAGFILE, METRICS, RESULT, stored_settings
 from amgail.sweep.names import ERROR_SUFFIX, changed_settings, error_path
 from mgail.errors import InputError
@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 FINISHED, FAILED, UNFINISHED = "finished", "failed", "unfinished"
 # What a run spends: keys of `result.json`, and the fields of a test that count the same.
 COSTS = {"iterations": "iteration", "env_steps": "env_steps", "seconds": "seconds"}
-_SO_FAR = ("solved_", "promotions")
+_SO_FAR = ("solved_", "promotions", "diverged_")
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,7 @@ def _read(folder: Path, name: str) -> Record:
     if (folder / RESULT).exists():
         status, result = FINISHED, json.loads((folder / RESULT).read_bytes())
         stored = result["settings"]
-        if not tests:
+        if not tests and stored.get("n_episodes_test") != 0:
             raise InputError(f"Its {METRICS} is missing or empty.")
     elif error_path(folder).exists():
         note = json.loads(error_path(folder).read_bytes())
@@ -95,11 +95,14 @@ def _read(folder: Path, name: str) -> Record:
             **result,
             **outcome(tests, stored["target_return"], stored.get("target_success")),
             "lowest_return": min(test.return_mean for test in tests),
+            "diverged_test_episodes": sum(test.diverged_episodes for test in tests),
         }
     if status != FINISHED:
         result = {key: value for key, value in result.items() if key in COSTS or key.startswith(_SO_FAR)}
     # Its arguments tell one environment from another, as its id does.
     changes = {name: value for name, value in changed_settings(settings).items() if name != "env_kwargs"}
+    if start := stored_policy_fingerprint(folder):
+        changes["init_policy"] = f"{settings.get('init_policy', '')}#{start[:8]}"
     return Record(name, status, settings, changes, tests, result, error, read_origin(folder))
 
 

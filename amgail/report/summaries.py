@@ -18,7 +18,7 @@ Row = dict[str, Any]
 
 _RESULT_KEYS = (
     "solved_iteration", "solved_env_steps", "solved_seconds", "held", "final_return", "best_return", "lowest_return",
-    "demos_return", *COSTS, "promotions", "final_success_rate",
+    "demos_return", *COSTS, "promotions", "final_success_rate", "diverged_test_episodes", "validation_loss",
 )  # fmt: skip
 
 
@@ -57,6 +57,9 @@ def cell_rows(panels: list[Panel]) -> Iterator[Row]:
                 row |= _columns(key, estimate(cell.values(key)) if cell.values(key) else None)
             successes = cell.values("final_success_rate")
             row["final_success_rate_mean"] = float(np.mean(successes)) if successes else None
+            losses = cell.values("validation_loss")
+            row["validation_loss_mean"] = float(np.mean(losses)) if losses else None
+            row["diverged_test_episodes"] = sum(cell.values("diverged_test_episodes"))
             yield row
 
 

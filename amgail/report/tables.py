@@ -24,8 +24,13 @@ class Table(NamedTuple):
 def cell_tables(cells: list[Row]) -> list[Table]:
     timed = [row for row in cells if row["solved"] is not None]
     paper = {"The paper (runs)": lambda row: row["paper"] or NOTHING} if any(row["paper"] for row in timed) else {}
-    has_success = any(row["final_success_rate_mean"] is not None for row in cells)
-    success = {"Success": lambda row: _percent(row["final_success_rate_mean"])} if has_success else {}
+    extra: dict[str, Callable[[Row], str]] = {}
+    if has_success := any(row["final_success_rate_mean"] is not None for row in cells):
+        extra["Success"] = lambda row: _percent(row["final_success_rate_mean"])
+    if any(row["diverged_test_episodes"] for row in cells):
+        extra["Diverged test episodes"] = lambda row: str(row["diverged_test_episodes"])
+    if any(row["validation_loss_mean"] is not None for row in cells):
+        extra["Validation loss"] = lambda row: _return(row["validation_loss_mean"])
     return [
         _table(
             "Table 7: iterations to convergence",
@@ -58,7 +63,7 @@ def cell_tables(cells: list[Row]) -> list[Table]:
             cells,
             {
                 "Runs": _runs,
-                **success,
+                **extra,
                 "Demonstrators": lambda row: _return(row["demos_return"]),
                 "Last": partial(_iqm, key="final_return", word=_return),
                 "Best": lambda row: _return(row["best_return_iqm"]),

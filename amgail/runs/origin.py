@@ -1,6 +1,7 @@
 """The data and the environment that a run learned from, which its settings only name."""
 
 import contextlib
+import hashlib
 import json
 import zipfile
 from pathlib import Path
@@ -11,8 +12,9 @@ import numpy as np
 from amgail.demos import Demonstrations
 from amgail.demos.provenance import Provenance
 from amgail.demos.tiers import TIERS
+from amgail.policies.policy import Policy
 from amgail.runs import migrations
-from amgail.runs.run_folder import RESULT, RunFolder
+from amgail.runs.run_folder import INITIAL_POLICY, RESULT, RunFolder
 
 if TYPE_CHECKING:
     from mgail.environment import Environment
@@ -56,3 +58,16 @@ def read_origin(run_dir: Path) -> Origin:
             record: dict[str, Any] = json.loads(arrays["values"].tobytes())["run"]
             return Origin(migrations.current_fingerprint(record), record["environment"])
     return Origin()
+
+
+def policy_fingerprint(policy: Policy | None) -> str:
+    if policy is None:
+        return ""
+    arrays = sorted(policy.arrays().items())
+    return hashlib.sha256(b"".join(key.encode() + np.asarray(value).tobytes() for key, value in arrays)).hexdigest()
+
+
+def stored_policy_fingerprint(run_dir: Path) -> str:
+    """Returns that of the policy from which a run started, or nothing."""
+    path = run_dir / INITIAL_POLICY
+    return policy_fingerprint(Policy.load(path) if path.exists() else None)

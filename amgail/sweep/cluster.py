@@ -52,7 +52,9 @@ class _Sweep:
             self.mirrors[name] = Mirror(job.run_dir, files)
             if files:
                 self._publish(name, files)
-            task = remote.Task(client.id, runs_per_process, job.settings, datasets[job.demonstrations], name)
+            task = remote.Task(
+                client.id, runs_per_process, job.settings, job.init_policy, datasets[job.demonstrations], name
+            )
             self.futures[client.submit(remote.train, task, pure=False, priority=-place)] = job, name
 
     def ended(self) -> Generator[tuple[Job, Failure | None], None, None]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from amgail.algorithms import table
 from amgail.demos import Demonstrations
+from amgail.policies.policy import Policy
 from amgail.runs import origin
 from amgail.runs.run_folder import FLAGFILE, stored_settings
 from amgail.settings import Settings, resolve, to_text
@@ -36,12 +37,13 @@ def run_folders(runs: Iterable[Settings], sweep_dir: Path) -> dict[Path, Setting
     return {path if path.exists() else begun.get(path, path): settings for path, settings in named.items()}
 
 
-def folder_for(settings: Settings, demonstrations: Demonstrations, usual: Path) -> Path:
+def folder_for(settings: Settings, demonstrations: Demonstrations, init_policy: Policy | None, usual: Path) -> Path:
     """Returns the `usual` folder, unless its run learned from what the same files held before."""
-    stored = origin.read_origin(usual).demos_fingerprint
-    if stored is None or origin.matches(stored, demonstrations):
+    stored, start = origin.read_origin(usual).demos_fingerprint, origin.policy_fingerprint(init_policy)
+    same_data = stored is None or origin.matches(stored, demonstrations)
+    if same_data and origin.stored_policy_fingerprint(usual) in ("", start):
         return usual
-    return usual.with_name(run_name(settings, origin.fingerprint(demonstrations)))
+    return usual.with_name(run_name(settings, origin.fingerprint(demonstrations) + start))
 
 
 def run_name(settings: Settings, fingerprint: str = "") -> str:

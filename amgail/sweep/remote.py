@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import distributed
 
+from amgail.policies.policy import Policy
 from amgail.runs.run_folder import RESULT
 from amgail.settings import Settings
 from amgail.sweep.folders import Files, Mirror, read_files
@@ -28,6 +29,7 @@ class Task(NamedTuple):
     sweep: str
     runs_per_process: int
     settings: Settings
+    init_policy: Policy | None
     demonstrations_dataset: str
     folder_dataset: str
 
@@ -43,7 +45,7 @@ def train(task: Task) -> tuple[Failure | None, Files]:
         Mirror(folder, {}).update(pickle.loads(client.get_dataset(task.folder_dataset, default=pickle.dumps({}))))
         _folders[task.sweep, task.folder_dataset] = folder
         try:
-            return worker.run(Job(task.settings, folder, demonstrations)), read_files(folder)
+            return worker.run(Job(task.settings, folder, demonstrations, task.init_policy)), read_files(folder)
         finally:
             del _folders[task.sweep, task.folder_dataset]
 

@@ -1,6 +1,7 @@
 """A sweep from start to end: skip what is finished, check the rest, run it, and note the failures."""
 
 import contextlib
+import dataclasses
 import json
 import logging
 from collections.abc import Sequence
@@ -11,8 +12,11 @@ from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
 from amgail import demos
-from amgail.runs import flagfile
+from amgail.policies.actors import check_fit
+from amgail.policies.policy import Policy
+from amgail.runs import flagfile, initial_policy
 from amgail.runs.interrupts import Interrupts
+from amgail.runs.no_environment import NoEnvironment
 from amgail.runs.run_folder import RESULT, RunFolder
 from amgail.runs.trainer import prepare
 from amgail.settings import Settings
@@ -77,26 +81,38 @@ def sweep(
 def pending_jobs(runs: Sequence[Settings], sweep_dir: Path) -> tuple[list[Job], list[Path]]:
     """Returns the work left and the finished runs' folders. Refuses now what a run would refuse hours later."""
     loaded: dict[tuple[object, ...], demos.Demonstrations] = {}
+    policies: dict[tuple[str, ...], Policy | None] = {}
     jobs, finished, checked = [], [], set()
     for usual, settings in run_folders(map(flagfile.portable, runs), sweep_dir).items():
         source = settings.env, settings.demos, *settings.reading.values()
         if source not in loaded:
-            loaded[source] = demos.load(settings.demos, settings.env, **settings.reading)
-        run_dir = folder_for(settings, loaded[source], usual)
+            loaded[source] = demos.load(settings.demos, settings.env or None, **settings.reading)
+        if (learner := (settings.algorithm, settings.recipe, settings.init_policy)) not in policies:
+            policies[learner] = initial_policy.find(settings, None, None)
+        run_dir = folder_for(settings, loaded[source], policies[learner], usual)
         if RunFolder(run_dir).read_json(RESULT):
             finished.append(run_dir)
             continue
         if run_dir != usual:
-            logger.info("The demonstrations of %s have changed, so it runs again as %s.", usual.name, run_dir.name)
+            logger.info("The files that %s learned from have changed, so it runs as %s.", usual.name, run_dir.name)
         flagfile.dumps(settings)
-        if settings.algorithm.startswith("__main__:"):
-            raise InputError(f"A sweep's workers cannot import {settings.algorithm}. Move it to a module of its own.")
-        if (inputs := (source, settings.algorithm, settings.recipe)) not in checked:
-            with make_gym(settings.env, settings.env_kwargs) as gym:
-                prepare(settings, loaded[source], Environment(gym, settings.seed))
-            checked.add(inputs)
-        jobs.append(Job(settings, run_dir, loaded[source]))
+        jobs.append(Job(settings, run_dir, loaded[source], policies[learner]))
+        if (source, learner) not in checked:
+            _check(jobs[-1])
+            checked.add((source, learner))
     return jobs, finished
+
+
+def _check(job: Job) -> None:
+    settings = job.settings
+    if settings.algorithm.startswith("__main__:"):
+        raise InputError(f"A sweep's workers cannot import {settings.algorithm}. Move it to a module of its own.")
+    has_env = settings.env or settings.chosen.needs_env
+    with make_gym(settings.env, settings.env_kwargs) if has_env else NoEnvironment(job.demonstrations) as gym:
+        env = Environment(gym, settings.seed)
+        if job.init_policy:
+            check_fit(job.init_policy, env, "init_policy")
+        prepare(settings if has_env else dataclasses.replace(settings, n_episodes_test=0), job.demonstrations, env)
 
 
 def _record(job: Job, failure: Failure | None, outcome: Outcome) -> None:
@@ -110,5 +126,6 @@ def _record(job: Job, failure: Failure | None, outcome: Outcome) -> None:
     outcome.finished.append(job.run_dir)
     result = json.loads((job.run_dir / RESULT).read_text())
     solved = "" if result["solved_iteration"] is None else f", solved at iteration {result['solved_iteration']:,}"
-    score = scores.describe(result["final_return"], result.get("final_success_rate"))
+    total = result["final_return"]
+    score = "finished" if total is None else scores.describe(total, result["final_success_rate"])
     logger.info("%s: %s after %.0f s%s", job.run_dir.name, score, result["seconds"], solved)

@@ -18,6 +18,7 @@ from mgail.errors import InputError, TrainingError
 
 if TYPE_CHECKING:
     from amgail.demos import Demonstrations
+    from amgail.policies.policy import Policy
 
 RUNS_PER_PROCESS = 10
 SECONDS_TO_SAVE = 60
@@ -28,6 +29,7 @@ class Job(NamedTuple):
     settings: Settings
     run_dir: Path
     demonstrations: "Demonstrations"
+    init_policy: "Policy | None" = None
 
 
 class Failure(NamedTuple):
@@ -126,7 +128,8 @@ def _attempt(job: Job) -> Failure | None:
     from amgail.runs.training import train
 
     try:
-        train(job.settings, job.run_dir, demonstrations=job.demonstrations, resume=(job.run_dir / FLAGFILE).exists())
+        resume = (job.run_dir / FLAGFILE).exists()
+        train(job.settings, job.run_dir, demonstrations=job.demonstrations, init_policy=job.init_policy, resume=resume)
     except Exception as error:
         expected = isinstance(error, InputError | TrainingError)
         return Failure(str(error) if expected else repr(error), traceback.format_exc())

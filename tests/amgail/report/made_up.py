@@ -8,7 +8,9 @@ from amgail.settings import resolve
 from amgail.sweep.names import run_name
 
 
-def write_run(sweep_dir, returns, *, every=100, finished=True, demos_returns=(100, 200, 900), origin=None, **given):
+def write_run(
+    sweep_dir, returns, *, every=100, finished=True, demos_returns=(100, 200, 900), origin=None, successes=None, **given
+):
     """Tests come `every` so many iterations, each of which costs 10 steps and 0.01 s."""
     settings = resolve(**{"env": "InvertedPendulum-v5", "demos": ("tier1",), **given})
     folder = RunFolder(sweep_dir / run_name(settings, str(origin or "")))
@@ -22,6 +24,8 @@ def write_run(sweep_dir, returns, *, every=100, finished=True, demos_returns=(10
             else []
         )
         tests.append(Measurement(i * every, 10 * i * every, i * every / 100, float(value), 0.0, i, buffer, {}))
+    if successes:
+        tests = [test._replace(success_rate=rate) for test, rate in zip(tests, successes, strict=True)]
     folder.write_tests(tests)
     if finished:
         result = {

@@ -104,3 +104,15 @@ def test_the_unsigned_pictures_of_the_first_release_are_known_by_their_page(tmp_
     unsigned = (tmp_path / "report" / "figure5.png").read_bytes()
     write_report(tmp_path)
     assert (tmp_path / "report" / "figure5.png").read_bytes() != unsigned
+
+
+def test_success_rates_are_reported_and_compared(tmp_path):
+    task = {"env": "Door-v0", "demos": ("/door.npz",), "target_success": 0.9}
+    for seed, last in enumerate([0.5, 1.0]):
+        write_run(tmp_path, [1, 1], successes=[None, last], seed=seed, **task)
+    write_run(tmp_path, [5, 5], successes=[0, 0.2], algorithm="mgail", **task)
+    assert {"75%", "20%", "1 of 2 (50%)", "90% success"} <= set(Page(write_report(tmp_path)).texts)
+    assert [row["final_success_rate"] for row in rows(tmp_path / "report" / "runs.csv")] == ["0.2", "0.5", "1"]
+    (comparison,) = rows(tmp_path / "report" / "comparisons.csv")
+    assert (comparison["final_success_rate_wins"], comparison["final_return_wins"]) == ("2", "0")
+    assert (tmp_path / "report" / "success.png").exists()

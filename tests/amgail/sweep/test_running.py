@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -10,13 +11,14 @@ import pytest
 from amgail import demos
 from amgail.report.cells import group
 from amgail.report.records import read_records
+from amgail.report.writing import write_report
 from amgail.runs.run_folder import METRICS, RESULT, RunFolder
 from amgail.settings import resolve
 from amgail.sweep.names import error_path, run_name
 from amgail.sweep.running import pending_jobs, sweep
 from mgail.errors import InputError
 from tests.amgail.sweep.conftest import cloning
-from tests.runs import run
+from tests.runs import run, tiny
 from tests.support import PENDULUM, TINY, short_demos
 
 
@@ -108,3 +110,24 @@ def test_a_run_whose_demonstrations_have_changed_runs_again_beside_the_first(tmp
 
     (folders[0] / RESULT).unlink()  # an unfinished run is known by its checkpoint
     assert pending_jobs(runs, tmp_path / "runs") == ([], folders[1:])
+
+
+def test_cloning_without_an_environment_is_swept_and_reported(tmp_path, demos_file):
+    runs = [cloning(demos_file, env="")]
+    folders = sweep(runs, tmp_path, workers=1).finished
+    assert pending_jobs(runs, tmp_path) == ([], folders)
+    assert "Validation loss" in write_report(tmp_path).read_text()
+
+
+def test_a_run_whose_first_policy_has_changed_runs_again(tmp_path, demos_file):
+    path, folders = tmp_path / "start.npz", []
+    runs = [tiny(demos=(str(demos_file),), n_train_iters=1, init_policy=str(path))]
+    for seed in range(2):
+        run(tiny(n_train_iters=1, seed=seed)).policy.save(path)
+        (job,), _ = pending_jobs(runs, tmp_path / "runs")
+        job = pickle.loads(pickle.dumps(job))
+        run(job.settings, job.run_dir, demonstrations=job.demonstrations, init_policy=job.init_policy)
+        assert pending_jobs(runs, tmp_path / "runs") == ([], [job.run_dir])
+        folders.append(job.run_dir)
+    (panel,) = group(read_records(tmp_path / "runs")[0])
+    assert len(panel.cells) == len(set(folders)) == 2
