@@ -15,6 +15,7 @@ import platformdirs
 from absl import flags
 
 from amgail.run_scripts import common
+from amgail.runs.interrupts import exit_if_stuck
 from amgail.settings import FIELDS, Settings, resolve
 from mgail.errors import InputError
 
@@ -43,7 +44,9 @@ def main() -> None:
         given = stored | given
     settings = resolve(**given)
     run_dir = run_folder.RunFolder(FLAGS.run_dir or _default_run_dir()).path
-    _report(settings, train(settings, run_dir, progress=True, resume=FLAGS.resume), run_dir)
+    with exit_if_stuck():
+        result = train(settings, run_dir, progress=True, resume=FLAGS.resume)
+    _report(settings, result, run_dir)
 
 
 def _default_run_dir() -> Path:

@@ -1,10 +1,14 @@
 """Ctrl-C and SIGTERM, put off until the run can be saved."""
 
+import contextlib
+import itertools
 import logging
 import os
 import signal
+import socket
 import threading
 import time
+from collections.abc import Iterator
 from typing import Any, Self
 
 logger = logging.getLogger(__name__)
@@ -13,6 +17,7 @@ logger = logging.getLogger(__name__)
 ECHO_SECONDS = 0.5
 # An iteration that outlasts a signal by this long may be hung. The user is told, and a quick repeat now counts.
 PATIENCE_SECONDS = 5.0
+_STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
 class Terminated(KeyboardInterrupt):
@@ -39,7 +44,7 @@ class Interrupts:
 
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():
-            self._handlers = {each: signal.signal(each, self._handle) for each in (signal.SIGINT, signal.SIGTERM)}
+            self._handlers = {each: signal.signal(each, self._handle) for each in _STOPS}
         return self
 
     def _handle(self, number: int, _frame: object) -> None:
@@ -67,3 +72,31 @@ class Interrupts:
             signal.signal(number, handler or signal.SIG_DFL)  # None: it was set outside Python
         if self.received and error_type is None:
             raise self.received
+
+
+@contextlib.contextmanager
+def exit_if_stuck() -> Iterator[None]:
+    """For a command: ends the process if it outlives two signals, as it would in native code that never returns.
+
+    Python's handlers cannot run there, but each signal's number is still written to the wake-up socket.
+    """
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+    left = threading.Event()
+
+    def watch() -> None:
+        with reader, reader.makefile("rb") as numbers:
+            stops = (each for each in iter(lambda: numbers.read(1), b"") if each[0] in _STOPS)
+            second = next(itertools.islice(stops, 1, None), None)
+            if second and not left.wait(2 * PATIENCE_SECONDS):
+                logger.error("The environment does not return, so the run ends at its last checkpoint.")
+                os._exit(128 + second[0])
+
+    threading.Thread(target=watch, daemon=True).start()
+    before = signal.set_wakeup_fd(writer.fileno())
+    try:
+        yield
+    finally:
+        left.set()
+        signal.set_wakeup_fd(before)
+        writer.close()

@@ -7,11 +7,8 @@ import gymnasium
 import numpy as np
 
 from amgail.demos import Demonstrations
-from mgail.types import Array
 
 logger = logging.getLogger(__name__)
-
-MAX_CHOICES = 32
 
 
 class NoEnvironment(gymnasium.Env[Any, Any]):
@@ -19,7 +16,7 @@ class NoEnvironment(gymnasium.Env[Any, Any]):
 
     def __init__(self, demonstrations: Demonstrations) -> None:
         self.observation_space = gymnasium.spaces.Box(-np.inf, np.inf, (demonstrations.observation_size,))
-        self.action_space = _action_space(np.concatenate([each.actions for each in demonstrations.episodes]))
+        self.action_space = _action_space(demonstrations)
 
     def reset(self, **_: Any) -> NoReturn:
         raise RuntimeError("this run has no environment; name one with --env")
@@ -28,9 +25,10 @@ class NoEnvironment(gymnasium.Env[Any, Any]):
         self.reset()
 
 
-def _action_space(actions: Array) -> gymnasium.Space[Any]:
+def _action_space(demonstrations: Demonstrations) -> gymnasium.Space[Any]:
+    actions = np.concatenate([each.actions for each in demonstrations.episodes])
     low, high = actions.min(axis=0), actions.max(axis=0)
-    if actions.shape[1] == 1 and 0 <= low[0] < high[0] < MAX_CHOICES and (actions == actions.round()).all():
+    if demonstrations.discrete_actions and actions.shape[1] == 1:
         logger.info("The actions are whole numbers from %d to %d, so the policy will choose one.", low[0], high[0])
         return gymnasium.spaces.Discrete(int(high[0] - low[0]) + 1, start=int(low[0]))
     return gymnasium.spaces.Box(low, high)

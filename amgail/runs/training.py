@@ -12,7 +12,7 @@ from typing import Any
 
 from amgail import demos
 from amgail.algorithms.interface import Setup
-from amgail.policies.actors import check_fit
+from amgail.policies.actors import check_fit, warn_of_order
 from amgail.policies.policy import BEST_FILE, LAST_FILE, Policy
 from amgail.runs import advice, flagfile, initial_policy, migrations, origin, resuming
 from amgail.runs.interrupts import Interrupts
@@ -82,6 +82,7 @@ def train(
         env, test_env = (Environment(gym, settings.seed, use) for gym, use in zip(gyms, _USES, strict=True))
         if init_policy:
             check_fit(init_policy, env, "init_policy")
+            warn_of_order(init_policy, env)
         if state:
             resuming.refuse_another_run(state, settings, demonstrations, env)
         earlier = _stored_result(folder) if folder and state else None

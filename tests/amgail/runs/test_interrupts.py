@@ -1,4 +1,6 @@
 import signal
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -60,3 +62,16 @@ def test_two_quick_signals_end_an_iteration_that_hangs(monkeypatch):
         time.sleep(60)
         woke = True
     assert not woke
+
+
+def test_two_signals_end_a_command_that_is_stuck_in_native_code():
+    code = """
+import hashlib, os, signal, threading
+from amgail.runs import interrupts
+interrupts.PATIENCE_SECONDS = 0.1
+with interrupts.exit_if_stuck(), interrupts.Interrupts():
+    for delay in 0.5, 1:
+        threading.Timer(delay, os.kill, [os.getpid(), signal.SIGTERM]).start()
+    hashlib.pbkdf2_hmac("sha256", b"", b"", 2**31 - 1)
+"""
+    assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 143

@@ -73,9 +73,9 @@ def test_offline_learning_says_that_it_will_step_the_environment_or_leaves_it_al
 
 
 @pytest.mark.parametrize(
-    ("actions", "choices"), [([[1], [3]], Discrete(3, start=1)), ([[-1], [1]], None), ([[0], [0.5]], None)]
+    ("actions", "choices"), [([[1], [3]], Discrete(3, start=1)), ([[0, 1], [1, 2]], None), ([[0], [0.5]], None)]
 )
-def test_without_an_environment_only_counting_numbers_are_choices(actions, choices):
+def test_without_an_environment_the_data_gives_the_action_space(actions, choices):
     space = NoEnvironment(Demonstrations([Episode(np.zeros((2, 1)), np.array(actions))])).action_space
     assert space == choices if choices else [space.low.tolist(), space.high.tolist()] == actions
 
