@@ -136,3 +136,10 @@ def test_a_return_keeps_its_digits(tmp_path, text):
     returns = tables.cell_tables(rows)[2]
     assert returns.rows[0][returns.header.index("Last")] == text
     assert f",{text}," in summaries.to_csv(rows)
+
+
+def test_clonings_validation_loss_is_shown(tmp_path):
+    path = write_run(tmp_path, [1], algorithm="bc") / RESULT
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"validation_loss": 0.0125}))
+    returns = tables.cell_tables(list(summaries.cell_rows(panels_of(tmp_path))))[2]
+    assert returns.rows[0][returns.header.index("Validation loss")] == "0.0125"

@@ -116,7 +116,7 @@ def test_cloning_without_an_environment_is_swept_and_reported(tmp_path, demos_fi
     runs = [cloning(demos_file, env="")]
     folders = sweep(runs, tmp_path, workers=1).finished
     assert pending_jobs(runs, tmp_path) == ([], folders)
-    assert "Validation loss" in write_report(tmp_path).read_text()
+    assert "Runs: 1 finished." in write_report(tmp_path).read_text()
 
 
 def test_a_run_whose_first_policy_has_changed_runs_again(tmp_path, demos_file):
