@@ -69,7 +69,8 @@ def load_er(er: Buffer, episodes: Sequence[Episode]) -> Buffer:
 def set_er_stats(er: ER, continuous_actions: bool) -> Normalization:
     """Measures the buffer's actions and the states after them. One-hot actions stay as they are."""
     rows = er.filled_rows()
-    states_mean, states_std = _moments(er.states[rows[er.has_state[rows]]])
+    observed = rows[er.has_state[rows]]
+    states_mean, states_std = _moments(er.states[observed] if len(observed) else er.prestates[rows])
     actions_mean, actions_std = _moments(er.actions[rows])
     if not continuous_actions:
         actions_mean, actions_std = np.zeros_like(actions_mean), np.ones_like(actions_std)

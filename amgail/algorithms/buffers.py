@@ -19,9 +19,13 @@ logger = logging.getLogger(__name__)
 LEAST_CAPACITY = 1000
 
 
-def expert_buffer(setup: Setup, seed: int, kind: type[ER] = ER, *more: Any) -> ER:
+def refuse_single_steps(setup: Setup) -> None:
+    """For a learner that draws with `ER.sample`."""
     if all(len(episode.actions) < 2 for episode in setup.episodes):
         raise InputError("Every demonstration is one step long, and this algorithm never samples a first step.")
+
+
+def expert_buffer(setup: Setup, seed: int, kind: type[ER] = ER, *more: Any) -> ER:
     env = setup.env
     capacity = max(count_rows(setup.episodes), env.time_limit or LEAST_CAPACITY)
     er = kind(capacity, env.state_size, env.action_size, env.pose_size, stream(seed, "er_expert"), *more)

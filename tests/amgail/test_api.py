@@ -74,3 +74,12 @@ import mgail.stack
 assert tf.config.threading.get_intra_op_parallelism_threads() == 2
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_cloning_takes_episodes_of_one_step():
+    states = np.random.default_rng(0).uniform(-1, 1, (200, 3))
+    demos = amgail.Demonstrations.from_arrays(observations=states, actions=states[:, :2] / 2, terminals=np.ones(200))
+    policy = amgail.train(demos=demos, algorithm="bc", clone_steps=500).policy
+    assert np.abs(policy(states) - states[:, :2] / 2).mean() < 0.05
+    with pytest.raises(amgail.InputError, match="one step long"):
+        amgail.train(TOY, demos, algorithm="mgail")

@@ -21,6 +21,7 @@ class MgailLearner(Learner):
     driver_class: type[Driver] = Driver
 
     def __init__(self, setup: Setup, settings: Config) -> None:
+        buffers.refuse_single_steps(setup)
         self.settings = settings = warm_start.sized_for(setup.init_policy, settings)
         setup.env.raw_actions = setup.test_env.raw_actions = True
         self.er_expert = self.build_expert_buffer(setup)

@@ -24,6 +24,7 @@ class GailLearner(Learner):
     networks_class: type[GAIL] = GAIL
 
     def __init__(self, setup: Setup, settings: GailSettings) -> None:
+        buffers.refuse_single_steps(setup)
         self.config = settings = warm_start.sized_for(setup.init_policy, settings)
         self.env = setup.env
         self.networks = self.networks_class(settings, setup.env, buffers.expert_buffer(setup, settings.seed))
