@@ -5,6 +5,8 @@ amgail record --policy=my_controller:act --env=Pendulum-v1 --out=pendulum.npz
 amgail record --demos=monday.csv,tuesday.hdf5 --out=both.npz
 """
 
+import contextlib
+import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,10 +39,20 @@ def main() -> None:
         raise InputError(f"--out must end in .npz, unlike {out}.")
     sources = [source for text in FLAGS.demos or () for source in settings.from_text("demos", text)]
     policies = [Path(FLAGS.policy, name) for name in ("", BEST_FILE, LAST_FILE)] if FLAGS.policy else []
-    with new_output(out, FLAGS.overwrite, [*sources, *filter(Path.is_file, policies)]) as draft:
+    irreplaceable = [source for source in sources if not _is_kept_whole(source)]
+    with new_output(out, FLAGS.overwrite, [*irreplaceable, *filter(Path.is_file, policies)]) as draft:
         demonstrations = _convert(sources) if FLAGS.demos else _play()
         demonstrations.save(draft)
     print(f"Wrote {len(demonstrations.episodes):,} episode(s), {demonstrations.steps:,} steps, to {out}")
+
+
+def _is_kept_whole(source: str) -> bool:
+    """Episodes may be added to a file of ours in place. Any other would lose what we do not read of it."""
+    if any(FLAGS[name].present for name in settings.READING) or not zipfile.is_zipfile(source):
+        return False
+    with contextlib.suppress(zipfile.BadZipFile), zipfile.ZipFile(source) as archive:
+        return "episode_rows.npy" in archive.namelist()
+    return False
 
 
 def _play() -> "Demonstrations":

@@ -10,7 +10,7 @@ from amgail.demos.keys import keys_of
 from amgail.demos.poses import layout_of, poses_for
 from amgail.demos.provenance import compare
 from amgail.demos.spaces import SpaceCheck, in_key_order
-from amgail.demos.time_limits import settle
+from amgail.demos.time_limits import settle, with_own_timeouts
 from mgail.episode import Episode
 from mgail.errors import InputError
 from mgail.types import Array
@@ -40,7 +40,10 @@ def fit(
     fitted = []
     for name, contents in ordered:
         check.run(name, contents)
-        for index, episode in enumerate(settle(contents.episodes, env.time_limit)):
+        episodes = settle(contents.episodes, env.time_limit)
+        if env.time_limit is None and not contents.provenance:  # a recording tells the two kinds of end apart
+            episodes = with_own_timeouts(episodes)
+        for index, episode in enumerate(episodes):
             try:
                 actions = _actions(episode.actions, env, clip_actions)
             except InputError as error:

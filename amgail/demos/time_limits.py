@@ -35,6 +35,15 @@ def settle(episodes: Sequence[Episode], time_limit: int | None) -> list[Episode]
     return _without_false_tail(timed, time_limit) if was_in_force else timed
 
 
+def with_own_timeouts(episodes: Sequence[Episode]) -> list[Episode]:
+    """Where one flag marks both kinds of end, a longest length that many share is an undeclared time limit."""
+    longest = max(each.length for each in episodes)
+    full = [each for each in episodes if each.whole and each.length == longest and not each.success]
+    if longest == 1 or len(full) < max(2, len(episodes) / 4) or any(each.end == End.TIME_LIMIT for each in episodes):
+        return list(episodes)
+    return [_ending(each, End.TIME_LIMIT) if each in full else each for each in episodes]
+
+
 def without_false_timeouts(episodes: list[Episode], time_limit: int | None = None) -> list[Episode]:
     """For libraries that flag a recording which was merely stopped as a time-out."""
     lengths = [each.length for each in episodes if each.end == End.TIME_LIMIT]

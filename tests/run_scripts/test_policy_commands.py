@@ -41,7 +41,7 @@ def test_evaluate_prints_json_without_tensorflow(amgail):
         "evaluate", "--policy=run", "--episodes=3", "--seed=2", "--code=1", '--env_kwargs={"g": 1}', "--json"
     )
     assert json.loads(result.stdout) == evaluate(POLICY, 3, 2, code=1, env_kwargs={"g": 1})
-    assert result.stderr == "gymnasium"
+    assert result.stderr.endswith("is made without its max_episode_steps.\ngymnasium")
 
 
 def test_record_plays_a_function_from_the_working_directory(amgail, tmp_path):
@@ -61,6 +61,14 @@ def test_record_converts_and_combines_and_replaces_only_when_told_to(amgail, tmp
     assert amgail(*words).stderr == "Error: a.npz exists. Choose another name, or add --overwrite.\n"
     assert amgail(*words, "--overwrite").returncode == 0
     assert load_demos(tmp_path / "a.npz").fingerprint() == expected.fingerprint()
+
+
+def test_record_replaces_neither_its_policy_nor_another_programs_file(amgail, tmp_path):
+    np.savez(tmp_path / "log.npz", observations=np.ones((2, 3)), actions=np.ones((2, 1)), temperature=np.ones(2))
+    for source, out in ("--demos=log.npz", "log.npz"), ("--policy=run", "run/best_policy.npz"):
+        before = (tmp_path / out).read_bytes()
+        assert "is never replaced" in amgail("record", source, f"--out={out}", "--overwrite").stderr
+        assert (tmp_path / out).read_bytes() == before
 
 
 def test_export_writes_one_behaviour_and_describes_it(amgail, tmp_path):

@@ -2,12 +2,14 @@ import re
 import sys
 
 import gymnasium
+import numpy as np
 import pytest
 
-from amgail import InputError, evaluate
+from amgail import InputError, demos, evaluate
 from amgail.tasks.arguments import kwargs_text
 from amgail.tasks.environments import checked_factory, make_gym
-from mgail.environment import MAX_EPISODE_STEPS
+from mgail.environment import MAX_EPISODE_STEPS, Environment
+from mgail.episode import End, Episode
 from tests.amgail.toys import TOY, Toy, toy_kwargs
 
 
@@ -65,3 +67,11 @@ def test_a_factorys_mistakes_are_named():
 def test_arguments_that_cannot_be_saved_point_to_a_factory():
     with pytest.raises(InputError, match="use a factory"):
         kwargs_text({"reward": print})
+
+
+@pytest.mark.parametrize(
+    ("lengths", "ends"), [([1500, 40, 1500], [End.TIME_LIMIT, End.FALL, End.TIME_LIMIT]), ([1500, 40], [End.FALL] * 2)]
+)
+def test_a_logs_time_outs_are_found_without_a_declared_limit(lengths, ends):
+    log = demos.Demonstrations([Episode(np.zeros((steps + 1, 3)), np.zeros((steps, 2))) for steps in lengths])
+    assert [each.end for each in demos.fit(log, Environment(Toy(), 0), True)] == ends

@@ -19,6 +19,8 @@ from mgail.errors import InputError, TrainingError
 def test_the_bare_simulator_replays_the_very_same_steps():
     tape = Tape("Hopper-v5")
     env = Environment(tape.gym, seed=0)
+    assert env.takes_poses  # its trial takes steps too
+    tape.replay()
     twin, calls = tape.twin, tape.calls
     for pose, count in (None, 6), (np.linspace(1, 0, env.pose_size, dtype=np.float32), 7):
         env.reset(pose)
