@@ -141,21 +141,19 @@ class RatingER(ER):
             if episode_id in self.scores:
                 self.scores[episode_id] = self.scores[episode_id]._replace(total=rating)
 
-        ceilings, last = ratings + model.margins(lengths), rows[first + lengths - 1]
-        # If idling rates higher, the demonstrator was after something that the model knows nothing of.
+        last = rows[first + lengths - 1]
+        # If idling rates higher, the demonstrator may have been after something that the model knows nothing of.
         idle = model.idle_returns(self.prestates[rows[first]], lengths, self.ends[last] == End.FALL)
-        if ceilings.sum() < idle.sum() and not math.isclose(ceilings.sum(), idle.sum()):
-            self.ceilings = []
-        else:
-            # An ending that has left the agent's buffer is still worth what it was.
-            earlier = dict(self.ceilings)
-            kept = np.maximum(ceilings, [earlier.get(each, math.inf) for each in ids.tolist()])
-            ceilings = np.where(self._seen_endings(model, last), ceilings, kept)
-            self.ceilings = [pair for pair in zip(ids.tolist(), ceilings.tolist(), strict=True) if pair[1] < math.inf]
+        ceilings = np.maximum(ratings, idle) + model.margins(lengths)
+        # An ending that has left the agent's buffer is still worth what it was.
+        earlier = dict(self.ceilings)
+        kept = np.maximum(ceilings, [earlier.get(each, math.inf) for each in ids.tolist()])
+        ceilings = np.where(self._seen_endings(model, last), ceilings, kept)
+        self.ceilings = [pair for pair in zip(ids.tolist(), ceilings.tolist(), strict=True) if pair[1] < math.inf]
         if not self.ceilings and not self._has_explained:
             self._has_explained = True
             logger.info(
-                "The agent's rewards so far do not show what the demonstrations earned. Until they do, "
+                "The agent has not yet been where the demonstrations end, so it cannot know what they earned. For now, "
                 "only a success can replace a demonstration, and only one that is marked as failed."
             )
 

@@ -84,6 +84,8 @@ def pending_jobs(runs: Sequence[Settings], sweep_dir: Path) -> tuple[list[Job], 
     policies: dict[tuple[str, ...], Policy | None] = {}
     jobs, finished, checked = [], [], set()
     for usual, settings in run_folders(map(flagfile.portable, runs), sweep_dir).items():
+        if settings.algorithm.startswith("__main__:"):
+            raise InputError(f"A sweep's workers cannot import {settings.algorithm}. Move it to a module of its own.")
         source = settings.env, settings.demos, *settings.reading.values()
         if source not in loaded:
             loaded[source] = demos.load(settings.demos, settings.env or None, **settings.reading)
@@ -105,8 +107,6 @@ def pending_jobs(runs: Sequence[Settings], sweep_dir: Path) -> tuple[list[Job], 
 
 def _check(job: Job) -> None:
     settings = job.settings
-    if settings.algorithm.startswith("__main__:"):
-        raise InputError(f"A sweep's workers cannot import {settings.algorithm}. Move it to a module of its own.")
     has_env = settings.env or settings.chosen.needs_env
     with make_gym(settings.env, settings.env_kwargs) if has_env else NoEnvironment(job.demonstrations) as gym:
         env = Environment(gym, settings.seed)

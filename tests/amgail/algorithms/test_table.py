@@ -94,7 +94,9 @@ def test_the_documented_loss_is_the_one_that_trains(examples):
 @pytest.mark.parametrize("rewards", [True, False])
 def test_the_documented_rule_decides_on_promotions(examples, tmp_path, monkeypatch, rewards):
     skip_updates(monkeypatch)
-    shown = random_demos() if rewards else amgail.Demonstrations(without_rewards(random_demos().episodes))
+    # Without rewards, only a demonstration that ends as the agent's episodes do can be replaced.
+    idle = amgail.record(lambda _: [0.0], 6, env=PENDULUM, env_kwargs=tiny().env_kwargs)
+    shown = random_demos() if rewards else amgail.Demonstrations(without_rewards(idle.episodes))
     for margin, promotes in (0.0, True), (1000.0, False):
         settings = tiny(algorithm="margin:algorithm", margin=margin, n_train_iters=41)
         run(settings, tmp_path / str(margin), demonstrations=shown)
