@@ -70,14 +70,14 @@ def set_er_stats(er: ER, continuous_actions: bool) -> Normalization:
     """Measures the buffer's actions and the states after them. One-hot actions stay as they are."""
     rows = er.filled_rows()
     observed = rows[er.has_state[rows]]
-    states_mean, states_std = _moments(er.states[observed] if len(observed) else er.prestates[rows])
-    actions_mean, actions_std = _moments(er.actions[rows])
+    states_mean, states_std = moments(er.states[observed] if len(observed) else er.prestates[rows])
+    actions_mean, actions_std = moments(er.actions[rows])
     if not continuous_actions:
         actions_mean, actions_std = np.zeros_like(actions_mean), np.ones_like(actions_std)
     return Normalization(states_mean, states_std, actions_mean, actions_std)
 
 
-def _moments(values: Array) -> tuple[Array, Array]:
+def moments(values: Array) -> tuple[Array, Array]:
     mean, std = values.mean(axis=0, dtype=np.float64), values.std(axis=0, dtype=np.float64)
     # A column that varies only by rounding would blow up the agent's smallest departure from it.
     constant = np.ptp(values, axis=0) <= 2 * np.spacing(np.abs(mean).astype(np.float32))

@@ -12,6 +12,10 @@ os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 # Learning stays on the CPU, so TensorFlow must not claim all the memory of any GPU that it finds.
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+# XLA would compile a loop over very small networks as one kernel, which takes it minutes.
+os.environ["XLA_FLAGS"] = " ".join(
+    ["--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=0", os.environ.get("XLA_FLAGS", "")]
+)
 
 import tensorflow as tf
 import tensorflow_probability as tfp
@@ -68,11 +72,11 @@ def compiled(method: Method) -> Method:
     return cast(Method, functools.cached_property(functools.wraps(method)(bind)))
 
 
-def for_each(update: Callable[..., Any], *batches: Any) -> Any:
+def for_each(update: Callable[..., Any], *batches: Any, zero: Any = 0.0) -> Any:
     """Runs `update` on each entry of the batches' first axis in turn, inside one call. Returns the mean loss."""
     count = batches[0].shape[0]
 
     def body(index: Any, total: Any) -> tuple[Any, Any]:
         return index + 1, total + update(*(batch[index] for batch in batches))
 
-    return tf.while_loop(lambda index, _: index < count, body, (0, 0.0), parallel_iterations=1)[1] / count
+    return tf.while_loop(lambda index, _: index < count, body, (0, zero), parallel_iterations=1)[1] / count

@@ -24,8 +24,8 @@ SETTINGS = """\
 `train` and `sweep` take these as flags, and `amgail.train` as keywords. They apply in this order: the defaults, the
 task's file in `flags/`, the recipe, the algorithm, your flagfiles, your flags. A setting that belongs to another recipe
 or algorithm is refused, except that the cloning baselines pass over those of MGAIL's schedule. `mgail` and
-`half_mgail` set `reward_weight` to 0, the cloning baselines take the tuned `clone_steps` under either
-recipe, and [GAIL and InfoGAIL](gail.md#settings) have defaults of their own.
+`half_mgail` set `reward_weight` to 0, the cloning baselines take 5000 `clone_steps` and a `p_size` of 256,256 under
+either recipe, and [GAIL and InfoGAIL](gail.md#settings) have defaults of their own.
 
 | Setting | Default | `--recipe=tuned` | Meaning |
 |---|---|---|---|"""

@@ -31,7 +31,7 @@ SETTINGS = {
 }
 BY_RECIPE = {
     "upstream": {"discr_policy_itrvl": 5},
-    "tuned": {"clone_steps": 50, "fill_steps": 100, "prep_time": 2, "settle_iters": 4, "n_train_iters": 17},
+    "tuned": {"clone_steps": 50, "fill_steps": 100, "prep_time": 2, "settle_iters": 4, "n_train_iters": 25},
 }
 
 

@@ -14,10 +14,11 @@ from mgail.environment import Environment
 PENDULUM = "InvertedPendulum-v5"
 
 # Settings under which a run compiles and passes through every phase of its schedule in seconds.
-_TINY = {"fm_size": 8, "d_size": (8, 8), "p_size": (8, 8), "batch_size": 8, "n_steps_train": 2, "n_episodes_test": 2}
+_TINY = {"fm_size": 8, "d_size": (8, 8), "p_size": (8, 8), "batch_size": 8, "n_episodes_test": 2}
 TINY = {
     "upstream": {
         **_TINY,
+        "n_steps_train": 2,
         "er_agent_size": 300,
         "prep_time": 10,
         "discr_policy_itrvl": 5,
@@ -27,7 +28,7 @@ TINY = {
     "tuned": {
         **_TINY,
         "recipe": "tuned",
-        "batch_size": 10,  # so that a tenth of the critic's batch is a row of the demonstrations
+        "batch_size": 10,  # so that the critic's batch has a row of the demonstrations
         "clone_steps": 50,
         "fill_steps": 100,
         "prep_time": 5,

@@ -22,6 +22,12 @@ def every_episode(algorithm: str, episodes: Sequence[Episode]) -> Sequence[Episo
     return episodes
 
 
+def whole(algorithm: str, episodes: Sequence[Episode]) -> Sequence[Episode]:
+    """Keeps every episode, if some run from a reset to an end."""
+    _check_whole(algorithm, episodes)
+    return episodes
+
+
 def rankable(algorithm: str, episodes: Sequence[Episode]) -> Sequence[Episode]:
     """Keeps every episode, if some can be ranked by their rewards or by a reward model."""
     from amgail.algorithms.reward_model import MAX_STATE_SIZE

@@ -44,21 +44,19 @@ _FAITHFUL = Algorithm(
     takes_init_policy=True,
 )
 _TUNED = Algorithm(
-    build=_late("tuned.learner:TunedAmgailLearner"),
+    build=_late("tuned.learner:TunedLearner"),
     settings=tuned.TunedSettings,
     presets=tuned.RECIPE,
-    fixed=tuned.UNUSED,
     recipe="tuned",
+    takes_init_policy=True,
 )
 _CLONING = Algorithm(
     build=_late("cloning.learner:CloningLearner"),
     settings=cloning.CloningSettings,
     presets=cloning.PRESETS,
-    fixed=cloning.FIXED,
     ignored=cloning.IGNORED,
-    recipe="upstream",
-    clips_actions=False,
     needs_env=False,
+    takes_init_policy=True,
 )
 _GAIL = Algorithm(
     build=_late("gail.learner:GailLearner"), settings=gail.GailSettings, presets=gail.PRESETS, takes_init_policy=True
@@ -72,20 +70,10 @@ _MGAIL = Entry(
         _TUNED,
         build=_late("tuned.learner:TunedMgailLearner"),
         presets=tuned.RECIPE | {"reward_weight": 0.0},
-        fixed=(*tuned.UNUSED, "reward_weight", "replace_expert_interval"),
+        fixed=("reward_weight", "replace_expert_interval"),
     ),
 )
-_BC = Entry(
-    "BC",
-    _CLONING,
-    replace(
-        _CLONING,
-        build=_late("tuned.learner:TunedCloningLearner"),
-        presets=tuned.RECIPE | cloning.PRESETS | {"reward_weight": 0.0},
-        recipe="tuned",
-        clips_actions=True,
-    ),
-)
+_BC = Entry("BC", _CLONING, replace(_CLONING, presets=cloning.PRESETS | {"n_episodes_test": 5}))
 
 # In the order in which reports show them.
 ALGORITHMS = {
@@ -99,7 +87,7 @@ ALGORITHMS = {
             select=selection.rankable,
             promotes=True,
         ),
-        replace(_TUNED, select=selection.rankable, promotes=True),
+        replace(_TUNED, select=selection.whole, promotes=True),
     ),
     "half_mgail": _MGAIL.selecting("½MGAIL", selection.best(0.5)),
     "bc": _BC,

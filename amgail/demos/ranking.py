@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mgail.episode import Episode
-from mgail.ER import Score
 
 
 class Ranking(NamedTuple):
@@ -54,14 +53,3 @@ def best_share(episodes: Sequence[Episode], ranking: Ranking, share: float) -> l
         kept += tied
         missing -= sum(len(episodes[index].actions) for index in tied)
     return sorted(kept)
-
-
-def best_episodes(scores: Mapping[int, Score], rows: float) -> list[int]:
-    """Returns the ids of the best episodes that together fill `rows`, and at least one."""
-    best = []
-    for episode_id in sorted(scores, key=lambda each: -scores[each].total):
-        best.append(episode_id)
-        rows -= scores[episode_id].rows
-        if rows <= 0:
-            break
-    return best

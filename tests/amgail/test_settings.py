@@ -41,7 +41,7 @@ def test_settings_survive_being_written_as_text(recipe, algorithm):
         ({"recipe": "tuned", "noise_intensity": 3}, "needs recipe=upstream"),
         ({"recipe": "tuned", "algorithm": "mgail", "reward_weight": 1}, "no effect under algorithm=mgail"),
         ({"algorithm": "bc", "p_lr": 0.1}, "p_lr has no effect under algorithm=bc"),
-        ({"recipe": "tuned", "algorithm": "mgail", "clone_steps": 0, "policy_al_w": 0}, "nothing to learn from"),
+        ({"recipe": "tuned", "batch_size": 1}, "at least 2"),
         ({"algorithm": "bc", "gamma": 1.5}, "gamma must be at most 1"),
         ({"algorithm": "sac"}, "one of mgail, .* or your own as module:name"),
         ({"algorithm": "bc", "clone_steps": 0}, "needs clone_steps above 0"),

@@ -1,48 +1,64 @@
-"""The cloning loss, and its updates."""
+"""Behaviour cloning: the `bc` and `filtered_bc` baselines, and the tuned recipe's start."""
 
 import numpy as np
+from tqdm import tqdm
 
-from mgail.common import Normalization
-from mgail.ER import ER
-from mgail.policy import Policy
-from mgail.stack import compiled, for_each, tf, tfp
-from mgail.types import Array, Tensor, Weights
+from amgail.algorithms.cloning.actor import Actor, cloning_loss
+from amgail.algorithms.cloning.examples import Pool, blurred, examples
+from amgail.algorithms.cloning.measures import Measures
+from amgail.algorithms.cloning.memory import Memory
+from amgail.algorithms.cloning.settings import ClonerSettings
+from amgail.algorithms.cloning.start import untrained_policy
+from amgail.policies.policy import Policy
+from mgail.environment import Environment
+from mgail.randomness import stream
+from mgail.stack import compiled, for_each, tf
+from mgail.types import Array, Tensor
 
 BATCH_SIZE = 256
-FIRST_LR = 3e-3
+FIRST_LR, FINE_TUNING_LR = 3e-3, 5e-4
+WARM_UP_STEPS = 100
 UPDATES_PER_CALL = 50
 
 
 class Cloner:
-    """Fits a policy to rows of an expert buffer."""
+    """Measures the demonstrations, and fits a new policy or the `given` one to them.
 
-    def __init__(self, policy: Policy, er_expert: ER, normalization: Normalization, continuous: bool) -> None:
-        self.policy = policy
-        self.er_expert = er_expert
-        self.normalization = normalization
-        self.continuous = continuous
+    Attributes:
+        noise: On the normalised states that are cloned.
+    """
 
-    def loss(self, weights: Weights, states: Tensor, actions: Tensor) -> Tensor:
-        """Mean squared error in normalised actions, or the cross-entropy of one-hot ones."""
-        output = self.policy.forward(weights, states)
-        if self.continuous:
-            return tf.reduce_mean(tf.square(output - actions))
-        return -tf.reduce_mean(tfp.distributions.OneHotCategorical(logits=output, dtype=tf.float32).log_prob(actions))
+    def __init__(self, memory: Memory, env: Environment, settings: ClonerSettings, given: Policy | None) -> None:
+        self.memory = memory
+        self.rng = stream(settings.seed, "cloning")
+        measures = Measures(memory, self.rng)
+        if settings.skip_pauses:
+            measures.mark_pauses()
+        self.noise = settings.observation_noise * measures.spacing()
+        self.actor = Actor(given or untrained_policy(measures, env, settings, self.noise))
+        steps = np.arange(settings.clone_steps)
+        shape = np.minimum(1 - steps / max(len(steps), 1), (steps + 1) / WARM_UP_STEPS)
+        self.rates = (shape * (FINE_TUNING_LR if given else FIRST_LR)).astype(np.float32)
 
-    def clone(self, rows: Array, steps: int) -> float:
-        """Takes `steps` updates at a rate that falls to zero, and returns the last loss."""
-        rates = np.linspace(FIRST_LR, 0, steps, endpoint=False, dtype=np.float32)
+    def policy(self) -> Policy:
+        return self.actor.policy(self.actor.parameters.numpy())
+
+    def clone(self, pool: Pool, rates: Array) -> float:
+        """Takes an update at each rate, and returns the mean loss of the last few."""
+        start, loss = self.actor.start, 0.0
         # Every call has one shape, so the last is padded with updates of rate zero.
-        for call_rates in np.pad(rates, (0, -steps % UPDATES_PER_CALL)).reshape(-1, UPDATES_PER_CALL):
-            drawn = self.er_expert.rng.choice(rows, (UPDATES_PER_CALL, BATCH_SIZE))
-            states, actions = self.normalization.pairs(self.er_expert, drawn)
-            loss = self._update(states, actions, call_rates)
-        self.policy.refresh_arrays()
-        return float(loss)
+        calls = np.pad(rates, (0, -len(rates) % UPDATES_PER_CALL)).reshape(-1, UPDATES_PER_CALL)
+        for call_rates in tqdm(calls, "Cloning", leave=False, delay=3, disable=None, unit_scale=UPDATES_PER_CALL):
+            rows = pool.draw(self.rng, (UPDATES_PER_CALL, BATCH_SIZE), start.plan_steps)
+            states, plans = examples(self.memory, rows, start)
+            loss = float(self._update(blurred(states, self.noise, self.rng), plans, call_rates))
+        return loss
 
     @compiled
-    def _update(self, states: Tensor, actions: Tensor, rates: Tensor) -> Tensor:
-        def update(states: Tensor, actions: Tensor, rate: Tensor) -> Tensor:
-            return self.policy.backward(lambda weights: self.loss(weights, states, actions), rate)
+    def _update(self, states: Tensor, plans: Tensor, rates: Tensor) -> Tensor:
+        actor = self.actor
 
-        return for_each(update, states, actions, rates)
+        def update(states: Tensor, shown: Tensor, rate: Tensor) -> Tensor:
+            return actor.backward(lambda w: tf.reduce_mean(cloning_loss(*actor.plans(w, states), shown)), rate)
+
+        return for_each(update, states, plans, rates)

@@ -1,35 +1,57 @@
 """A learner that only clones."""
 
-from amgail.algorithms import buffers
+from typing import Any
+
+from amgail.algorithms.cloning import validation
 from amgail.algorithms.cloning.cloner import Cloner
+from amgail.algorithms.cloning.examples import Pool
+from amgail.algorithms.cloning.memory import Memory
 from amgail.algorithms.cloning.settings import CloningSettings
 from amgail.algorithms.interface import Learner, Metrics, Setup
 from amgail.policies.policy import Policy
-from mgail import common
-from mgail.policy import Policy as PolicyNetwork
-from mgail.randomness import stream
+from mgail import checkpoint, common
+
+# The held-out episodes are measured after this share of the updates, and then learned from too.
+SHARE_BEFORE_VALIDATION = 0.75
 
 
 class CloningLearner(Learner):
     """Clones in iteration 0, and takes no simulator step."""
 
-    saved = (("policy", "network"), "normalization", "stats")
-    network_class: type[PolicyNetwork] = PolicyNetwork
+    saved = ("stats", "errors")
 
     def __init__(self, setup: Setup, settings: CloningSettings) -> None:
-        self.env = env = setup.env
-        self.clone_steps = settings.clone_steps
-        self.er_expert = buffers.expert_buffer(setup, settings.seed)
-        self.normalization = common.set_er_stats(self.er_expert, env.continuous_actions)
-        self.network = self.network_class(env.state_size, env.action_size, settings, stream(settings.seed, "policy"))
+        self.memory = Memory(setup.episodes)
+        self.cloner = Cloner(self.memory, setup.env, settings, setup.init_policy)
+        self.returns = [each.total_reward for each in setup.episodes if each.whole and each.total_reward is not None]
+        self.clone = self.cloner.policy()
         self.stats: dict[str, float] = {}
+        self.errors: dict[str, float | None] = {}
 
     def train_step(self, iteration: int) -> None:
-        cloner = Cloner(self.network, self.er_expert, self.normalization, self.env.continuous_actions)
-        common.update_stats(self.stats, "policy", "loss", cloner.clone(self.er_expert.filled_rows(), self.clone_steps))
+        memory, cloner = self.memory, self.cloner
+        learned, held_out = validation.hold_out(memory.records, cloner.rng)
+        split = int(SHARE_BEFORE_VALIDATION * len(cloner.rates))
+        cloner.clone(Pool(memory, learned), cloner.rates[:split])
+        if held_out:
+            self.errors = validation.errors(cloner.policy(), memory, held_out)
+        common.update_stats(
+            self.stats, "policy", "loss", cloner.clone(Pool(memory, memory.records), cloner.rates[split:])
+        )
+        self.clone = cloner.policy()
 
     def policy(self) -> Policy:
-        return Policy.of(self.network.arrays, self.normalization, self.env)
+        return Policy.from_arrays(self.clone.arrays())
 
     def metrics(self) -> Metrics:
-        return buffers.metrics_of(self.stats, self.er_expert)
+        return Metrics(self.stats, expert_returns=self.returns)
+
+    def summary(self) -> dict[str, Any]:
+        return self.errors
+
+    def state(self) -> checkpoint.State:
+        return super().state() | checkpoint.nested("policy", self.clone.arrays())
+
+    def restore(self, state: checkpoint.State) -> None:
+        super().restore(state)
+        self.clone = Policy.from_arrays(checkpoint.under("policy", state))

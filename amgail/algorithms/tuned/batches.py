@@ -1,118 +1,190 @@
-"""Everything that one update reads from the buffers."""
+"""Everything that one update reads from the memory."""
 
-import copy
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from amgail.algorithms.reward_model import RatingER
-from amgail.algorithms.tuned.horizon import Horizon
-from amgail.algorithms.tuned.returns import Returns, sample_returns
-from mgail.ER import ER, NO_EPISODE
-from mgail.randomness import Draws
+from amgail.algorithms.cloning.examples import Examples, blurred, examples
+from amgail.algorithms.cloning.memory import Memory
+from amgail.algorithms.tuned.expert import ExpertBuffer
+from amgail.algorithms.tuned.settings import TunedSettings
+from amgail.algorithms.tuned.values import Values
+from amgail.policies.policy import Policy
+from mgail.randomness import stream
 from mgail.types import Array
 
-if TYPE_CHECKING:
-    from amgail.algorithms.tuned.algorithm import TunedMGAIL
+POLICY_STEPS = 5
+# Of the critic's rows, this share comes from the demonstrations, and as many from the expert buffer.
+DEMOS_SHARE = 0.15
+# Of the policy's rows. Staying near the agent's own actions bounds the step in states that no expert has seen.
+AGENT_SHARE = 0.5
+# Of the other rows, from the original demonstrations. The agent's best episodes leave out the starts that it fails at.
+FIRST_SHARE = 0.5
+# The root mean square that returns are scaled to. Values near 1 would drown in the noise of Adam's steps.
+VALUE_SIZE = 8.0
+# In units of a state's deviation. It keeps the model's targets finite where the demonstrations never move.
+LEAST_CHANGE = 0.01
+NO_FLOOR = -1e9
+_MEASURED_ROWS = 5000
 
-# The discriminator should judge the policy as it is now.
-RECENT_ROWS = 5000
-EXPERT_SHARE_OF_STARTS = 0.75
-DEMOS_SHARE_OF_RETURNS = 0.1
+
+class Returns(NamedTuple):
+    """For the critic: rows, and what followed each within a few steps."""
+
+    states: Array  # [..., S]
+    plans: Array  # [..., H·A]
+    rewards: Array  # discounted and summed
+    durations: Array  # the same sum if every reward were 1
+    later_states: Array  # [..., S]
+    discounts: Array  # of the later state's value; 0 if nothing follows
+    floors: Array
 
 
-class Pairs(NamedTuple):
-    states: Array
-    actions: Array
+class Transitions(NamedTuple):
+    """For the forward model."""
+
+    states: Array  # [..., S]
+    plans: Array  # [..., H·A]
+    outcomes: Array  # [..., S + 1], the state's change and the plan's reward
+    known: Array  # [..., S + 1]
 
 
 class Batches(NamedTuple):
-    """All normalised. P is the number of policy steps, and C of critic updates before each."""
+    """Each array's first axis is the policy's steps. C is the number of critic updates before each."""
 
-    transitions: tuple[Array, Array, Array]  # [B, ·] states, actions, next states; half agent, half expert
-    agent: Pairs  # [B, ·]
-    expert: Pairs  # [B, ·]
-    blend: Array  # [B, 1], for the gradient penalty
-    starts: Array  # [imagined_rollouts, S]
-    imagined_noise: Array  # [imagined_steps, imagined_rollouts, A]
-    anchors: Pairs  # [P, B, ·]
-    returns: Returns | tuple[()]  # [P, C, B, ·], if there is a critic
-    critic_noise: Array  # [P, C, B, A]
+    returns: Returns  # [·, C, B]
+    later_noise: Array  # [·, C, B, A]
+    transitions: Transitions  # [·, B]
+    shown: Examples  # [·, B], expert rows and then agent rows
+    gumbel: Array  # [·, B, K]
 
 
 class Sampler:
-    """Draws the batches from its own random stream."""
+    """Draws the batches from its own random stream.
 
-    saved = ("draws", "reward_unit", "horizon")
+    Attributes:
+        reward_unit: Rewards are divided by it.
+        outcome_sizes: The usual size of each part of a transition's outcome.
+        outdone: For each demonstration, whether the policy that the run was given does at least as well.
+    """
 
-    def __init__(self, algorithm: "TunedMGAIL") -> None:
-        self.algorithm = algorithm
-        self.draws = Draws(algorithm.config.seed, "batches")
+    saved = ("rng", "reward_unit", "outcome_sizes", "outdone")
+
+    def __init__(
+        self, values: Values, expert: ExpertBuffer, start: Policy, blur: float, settings: TunedSettings
+    ) -> None:
+        self.memory: Memory = values.memory
+        self.values, self.expert, self.start, self.blur, self.settings = values, expert, start, blur, settings
+        self.rng = stream(settings.seed, "batches")
+        self.steps = start.plan_steps * max(round(settings.critic_steps / start.plan_steps), 1)
         self.reward_unit = 1.0
-        self.horizon = Horizon(algorithm.config.gamma, algorithm.config.least_horizon)
-        self._demos = None
-        lacks_rewards = algorithm.config.reward_weight and isinstance(algorithm.er_expert, RatingER)
-        if algorithm.critic_weight and not lacks_rewards:
-            # The critic needs episodes in order, and learns from the overwritten ones too.
-            self._demos = copy.deepcopy(algorithm.er_expert)
-            self._demos.rng = self.draws.rng
+        self.outcome_sizes = np.ones(start.state_size + 1, np.float32)
+        demos = self.memory.records[: self.memory.demos]
+        self.outdone = np.zeros(len(demos), bool)
+        self._demo_stops = np.array([record.rows.stop for record in demos])
+        self._demos_observed = np.array([record.observed for record in demos])
+        self._demos_rewarded = all(record.rewarded for record in demos)
+        self._demos_marked = all(record.rewarded or record.success is not None for record in demos)
 
-    def measure_rewards(self) -> None:
-        er = self.algorithm.er_expert
-        self.reward_unit = float(np.abs(er.rewards[er.filled_rows()]).mean()) or 1.0
+    @property
+    def _knows_demos(self) -> bool:
+        return self._demos_rewarded or (self._demos_marked and bool(self.values.mark_rewards))
 
-    def sample(self) -> Batches:
-        alg, config, rng = self.algorithm, self.algorithm.config, self.draws.rng
-        size, er_agent, anchor_rows = config.batch_size, alg.er_agent, alg.anchor.rows
+    def measure(self) -> None:
+        """Call once, after the first exploring episodes."""
+        memory = self.memory
+        rows = memory.draw(self.rng, 0 if self._knows_demos else memory.demo_rows, memory.size, _MEASURED_ROWS)
+        self.reward_unit = (float(np.sqrt(np.square(self.values.floors[rows]).mean())) or 1.0) / VALUE_SIZE
+        rewards = self._transitions(rows).outcomes[:, -1]
+        changes = self._transitions(memory.draw(self.rng, 0, memory.demo_rows, _MEASURED_ROWS)).outcomes[:, :-1]
+        self.outcome_sizes[:] = np.append(changes.std(axis=0) + LEAST_CHANGE, rewards.std() or 1.0)
 
-        def anchors(*shape: int) -> Pairs:
-            return self._pairs(alg.er_expert, anchor_rows[rng.integers(len(anchor_rows), size=shape)])
+    def sample(self, noise: float, plans: int) -> Batches:
+        size, rng = self.settings.batch_size, self.rng
+        shape = (POLICY_STEPS, self.settings.critic_updates)
+        rows = self._critic_rows(shape, size)
+        later_noise = rng.standard_normal((*shape, size, self.memory.actions.shape[1]), np.float32) * np.float32(noise)
+        model_rows = rows[:, 0]
+        if not self._knows_demos:
+            model_rows = np.hstack([self._demo_rows(POLICY_STEPS, size // 3), model_rows[:, size // 3 :]])
+        gumbel = rng.gumbel(size=(POLICY_STEPS, size, plans)).astype(np.float32)
+        return Batches(self.returns(rows), later_noise, self._transitions(model_rows), self._shown(size), gumbel)
 
-        def recent(count: int) -> Pairs:
-            rows = (er_agent.current - 1 - rng.integers(min(er_agent.count, RECENT_ROWS), size=count)) % er_agent.count
-            dropped = er_agent.episode_ids[rows] == NO_EPISODE
-            rows[dropped] = er_agent.sample_rows(int(dropped.sum()))
-            return self._pairs(er_agent, rows)
+    def _critic_rows(self, shape: tuple[int, int], size: int) -> Array:
+        share, parts = int(DEMOS_SHARE * size), []
+        if self._knows_demos or not self.settings.reward_weight:
+            parts.append(self._demo_rows(*shape, share))
+        if self.expert.ranked_pool:
+            parts.append(self.expert.ranked_pool.draw(self.rng, (*shape, share), 1)[..., 0])
+        return np.concatenate([*parts, self.agent_rows(*shape, size - share * len(parts))], axis=-1)
 
-        from_expert = round(EXPERT_SHARE_OF_STARTS * config.imagined_rollouts)
-        shape = (config.policy_steps, config.critic_updates, size) if alg.critic_weight else (1, 1, size)
-        return Batches(
-            transitions=self._transitions(size),
-            agent=recent(size),
-            expert=anchors(size),
-            blend=self.draws.uniform((size, 1)),
-            starts=np.concatenate([anchors(from_expert).states, recent(config.imagined_rollouts - from_expert).states]),
-            imagined_noise=alg.draw_noise(self.draws, config.imagined_steps, config.imagined_rollouts),
-            anchors=anchors(shape[0], size),
-            returns=self._returns(*shape) if alg.critic_weight else (),
-            critic_noise=alg.draw_noise(self.draws, *shape),
+    def _demo_rows(self, *shape: int) -> Array:
+        return self.memory.draw(self.rng, 0, self.memory.demo_rows, shape)
+
+    def agent_rows(self, *shape: int, latest: int | None = None) -> Array:
+        memory = self.memory
+        return memory.draw(self.rng, max(memory.demo_rows, memory.size - (latest or memory.size)), memory.size, shape)
+
+    def examples_at(self, rows: Array) -> Examples:
+        return examples(self.memory, self.memory.following(rows, self.start.plan_steps), self.start)
+
+    def expert_examples(self, count: int, size: int, first_share: float = 0.0) -> Examples:
+        first = int(first_share * size)
+        pools = (self.expert.first_pool, first), (self.expert.pool, size - first)
+        rows = np.hstack([pool.draw(self.rng, (count, part), self.start.plan_steps) for pool, part in pools])
+        states, plans = examples(self.memory, rows, self.start)
+        if self.outdone.any():
+            # Cloning worse demonstrations would undo the given policy, so its own plans stand in for theirs.
+            taught = np.append(self.outdone, False)[self._demo_stops.searchsorted(rows[..., 0])]
+            if taught.any():
+                plans[taught] = self._plans_of_start(self.memory.observations[rows[taught, 0]])
+        return Examples(states, plans)
+
+    def _plans_of_start(self, states: Array) -> Array:
+        start = self.start
+        actions = start.plan(states).reshape(len(states), start.plan_steps, -1)
+        if not start.continuous:
+            actions = np.eye(self.memory.actions.shape[1])[actions[..., 0] - start.low]
+        plans: Array = start.normalization.actions(actions).reshape(len(states), -1)
+        return plans
+
+    def _shown(self, size: int) -> Examples:
+        own = int(AGENT_SHARE * size)
+        both = (
+            self.expert_examples(POLICY_STEPS, size - own, FIRST_SHARE),
+            self.examples_at(self.agent_rows(POLICY_STEPS, own)),
+        )
+        states, plans = (np.concatenate(parts, axis=1) for parts in zip(*both, strict=True))
+        return Examples(blurred(states, self.blur, self.rng), plans)
+
+    def returns(self, rows: Array) -> Returns:
+        memory, values = self.memory, self.values
+        stops = memory.stops[rows]
+        later = np.minimum(rows + self.steps, stops)
+        powers = (values.gamma ** np.arange(self.steps + 1)).astype(np.float32)
+        floors = values.floors[rows] / np.float32(self.reward_unit)
+        return Returns(
+            *self.examples_at(rows),
+            rewards=self._rewards(rows, self.steps) @ powers[:-1],
+            durations=np.cumsum(powers)[later - rows - 1],
+            later_states=self.start.normalization.states(memory.observations.take(later, axis=0)),
+            discounts=powers[later - rows] * ~(values.terminal[rows] & (later == stops)),
+            floors=floors if self.settings.return_floor else np.full_like(floors, NO_FLOOR),
         )
 
-    def _pairs(self, er: ER, rows: Array) -> Pairs:
-        return Pairs(*self.algorithm.normalization.pairs(er, rows))
+    def _rewards(self, rows: Array, steps: int) -> Array:
+        """[...] -> [..., steps], with zeros after the episode's end."""
+        within = rows[..., None] + np.arange(steps) < self.memory.stops[rows][..., None]
+        rewards: Array = self.values.rewards[self.memory.following(rows, steps)] * within / np.float32(self.reward_unit)
+        return rewards
 
-    def _transitions(self, size: int) -> tuple[Array, Array, Array]:
-        alg = self.algorithm
-        expert_rows = alg.er_expert.sample_rows(size // 2)
-        expert_rows = expert_rows[alg.er_expert.has_state[expert_rows]]
-        sources = (alg.er_expert, expert_rows), (alg.er_agent, alg.er_agent.sample_rows(size - len(expert_rows)))
-        parts = [(*self._pairs(er, rows), alg.normalization.states(er.get_state(rows))) for er, rows in sources]
-        states, actions, next_states = map(np.concatenate, zip(*parts, strict=True))
-        return states, actions, next_states
-
-    def _returns(self, policy_steps: int, critic_updates: int, size: int) -> Returns:
-        alg, config, scale = self.algorithm, self.algorithm.config, self.algorithm.normalization
-        from_demos = int(DEMOS_SHARE_OF_RETURNS * size) if self._demos else 0
-        parts, gamma = [], self.horizon.gamma
-        for er, count in (self._demos, from_demos), (alg.er_agent, size - from_demos):
-            if er and count:
-                drawn = sample_returns(er, policy_steps * critic_updates * count, config.critic_steps, gamma)
-                parts.append([x.reshape(policy_steps, critic_updates, count, *x.shape[1:]) for x in drawn])
-        raw = Returns(*(np.concatenate(columns, axis=2) for columns in zip(*parts, strict=True)))
-        return raw._replace(
-            states=scale.states(raw.states),
-            actions=scale.actions(raw.actions),
-            # Over a shorter horizon each reward counts for more, so that the critic's values keep their size.
-            rewards=raw.rewards / (self.reward_unit * self.horizon.share),
-            later_states=scale.states(raw.later_states),
-        )
+    def _transitions(self, rows: Array) -> Transitions:
+        memory, steps = self.memory, self.start.plan_steps
+        (states, plans), stops = self.examples_at(rows), memory.stops[rows]
+        changes = self.start.normalization.states(memory.observations[np.minimum(rows + steps, stops)]) - states
+        outcomes = np.concatenate([changes, self._rewards(rows, steps).sum(axis=-1, keepdims=True)], axis=-1)
+        demos = self._demo_stops.searchsorted(rows)
+        known = np.empty_like(outcomes)
+        known[...] = (rows + steps < stops + np.append(self._demos_observed, True)[demos])[..., None]
+        known[..., -1] = ((rows >= memory.demo_rows) | self._knows_demos) & bool(self.settings.reward_weight)
+        return Transitions(states, plans, outcomes, known)

@@ -1,29 +1,179 @@
-"""The tuned recipe's learners."""
+"""The tuned recipe's schedule: clone, explore, and then learn from every step many times."""
 
-from amgail.algorithms.cloning.learner import CloningLearner
-from amgail.algorithms.faithful.learner import AmgailLearner, MgailLearner
-from amgail.algorithms.tuned.algorithm import TunedMGAIL
-from amgail.algorithms.tuned.driver import TunedDriver
-from amgail.algorithms.tuned.networks import SpreadPolicy
+import statistics
+
+import numpy as np
+
+from amgail.algorithms.cloning.actor import Actor
+from amgail.algorithms.cloning.cloner import Cloner
+from amgail.algorithms.cloning.memory import Memory, Record
+from amgail.algorithms.interface import Learner, Metrics, Setup
+from amgail.algorithms.tuned.batches import Sampler
+from amgail.algorithms.tuned.expert import ExpertBuffer
+from amgail.algorithms.tuned.explorer import Explorer
+from amgail.algorithms.tuned.settings import TunedSettings
+from amgail.algorithms.tuned.trust import Trust
+from amgail.algorithms.tuned.update import LOSSES, Update
+from amgail.algorithms.tuned.values import Values
 from amgail.policies.policy import Policy
+from mgail import checkpoint, common
+
+STEPS_PER_ITERATION = 10
+# Updates come every second iteration at first. The gap grows by as much after each this many, up to a limit.
+FIRST_GAP, THINNING_ITERS, LONGEST_GAP = 2, 5000, 6
+# How the task pays is learned again, and the memory trimmed, each time the agent's steps have grown by this factor.
+GROWTH = 1.25
+# The expert buffer has room for one episode, which without a time limit means this many steps.
+LEAST_ROOM = 1000
 
 
-class TunedMgailLearner(MgailLearner):
-    networks_class = TunedMGAIL
-    driver_class = TunedDriver
-    driver: TunedDriver
+class TunedLearner(Learner):
+    """Tests and saves `average`, a running average of the policy's weights.
+
+    Attributes:
+        given: Whether it started from a trained policy, in place of cloning.
+        untried: The serial numbers of the episodes that await their chance of promotion.
+        update: It is built once there are enough steps to measure the rewards.
+    """
+
+    ranks_episodes = True
+
+    def __init__(self, setup: Setup, settings: TunedSettings) -> None:
+        self.env, self.settings = setup.env, settings
+        self.given = setup.init_policy is not None
+        self.stats: dict[str, float] = {}
+        self._build(Memory(setup.episodes), setup.init_policy)
+
+    def _build(self, memory: Memory, start: Policy | None) -> None:
+        self.memory = memory
+        self.cloner = Cloner(memory, self.env, self.settings, start)
+        self.values = Values(memory, self.cloner.actor.start, self.env.time_limit, self.settings)
+        self.values.fit()
+        ranks = self.values.ranks if self.ranks_episodes else {}
+        self.expert = ExpertBuffer(memory, ranks, self.env.time_limit or LEAST_ROOM, self.ranks_episodes)
+        self._start_from(self.cloner.policy())
+
+    def _start_from(self, start: Policy) -> None:
+        self.actor = Actor(start)
+        self.average = self.actor.parameters.numpy()
+        self.explorer = Explorer(self.actor, self.env, self.settings.seed)
+        self.trust = Trust(self.settings, self.env.action_size)
+        self.sampler = Sampler(self.values, self.expert, start, self.cloner.noise, self.settings)
+        self.update: Update | None = None
+        self.untried: list[int] = []
+        self.next_fit = 0
+
+    def train_step(self, iteration: int) -> None:
+        settings, memory = self.settings, self.memory
+        if iteration == 0:
+            if settings.clone_steps and not self.given:
+                loss = self.cloner.clone(self.expert.first_pool, self.cloner.rates)
+                common.update_stats(self.stats, "cloning", "loss", loss)
+                self._start_from(self.cloner.policy())
+            return
+        for episode in self.explorer.play(STEPS_PER_ITERATION, self.trust.noise):
+            self._review(memory.add(episode))
+        if not self.update:
+            own = memory.size - memory.demo_rows - (len(memory.records) - memory.demos)
+            if own < min(settings.fill_steps, settings.er_agent_size):
+                return
+            self._prepare()
+        if settings.replace_expert_interval and iteration % settings.replace_expert_interval == 0:
+            self._promote()
+        if self.env.steps >= self.next_fit:
+            self._fit()
+        self._trim()
+        if iteration % min(FIRST_GAP * (1 + iteration // THINNING_ITERS), LONGEST_GAP) == 0:
+            size = 1 / (1 + iteration / settings.settle_iters)
+            self._learn(size * self.trust.rate * settings.p_lr)
+            self.average += np.float32(size * settings.average_rate) * (self.explorer.flat - self.average)
+
+    def _review(self, record: Record) -> None:
+        self.values.add(record)
+        if self.ranks_episodes:
+            if self.settings.replace_expert_interval:
+                self.untried.append(record.serial)
+            if self.update and self.expert.bar:
+                self.trust.judge(self.values.ranks[record] > self.expert.bar, record.length, self.env.steps)
+
+    def _promote(self) -> None:
+        if self.untried:
+            self.expert.promote(self.memory.records[-len(self.untried) :])
+            self.untried = []
+
+    def _fit(self) -> None:
+        self.values.fit()
+        self.expert.restored()
+        self.next_fit = int(GROWTH * self.env.steps)
+
+    def _trim(self) -> None:
+        """Forgets the agent's oldest episodes, except those in the expert buffer."""
+        memory, room = self.memory, self.settings.er_agent_size
+        if memory.size - memory.demo_rows > GROWTH * room + 2 * self.expert.room:
+            needed = {*self.expert.members, *self.untried}
+            own = memory.records[memory.demos :]
+            memory.keep([each for each in own if each.rows.stop >= memory.size - room or each.serial in needed])
+            self.values.restored()
+            self.expert.restored()
+
+    def _prepare(self) -> None:
+        """Takes `prep_time` updates of the other networks, since untrained ones would wreck a cloned policy."""
+        self._fit()
+        self.sampler.measure()
+        memory, ranks = self.memory, self.values.ranks
+        own = [ranks[each] for each in memory.records[memory.demos :] if each in ranks]
+        if own and self.expert.bar:
+            self.trust.calibrate([rank > self.expert.bar for rank in own])
+        if own and self.given:
+            usual = statistics.median_low(own)
+            self.sampler.outdone[:] = [ranks.get(each, usual) <= usual for each in memory.records[: memory.demos]]
+        self.update = Update(self.actor, self.sampler, self.settings)
+        for _ in range(self.settings.prep_time):
+            self._learn(0.0 if self.settings.clone_steps or self.given else self.settings.p_lr)
+
+    def _learn(self, lr: float) -> None:
+        if not (update := self.update):
+            return
+        noise, hold = self.trust.noise, self.trust.hold
+        batches = self.sampler.sample(noise, self.actor.plan_count)
+        contest = update.adversary.draw(self.sampler, noise) if update.adversary else ()
+        losses, self.explorer.flat[:] = update.run(batches, contest, np.float32(lr), np.float32(hold))
+        for name, loss, used in zip(LOSSES, losses, (True, update.model, True, update.adversary), strict=True):
+            if used:
+                common.update_stats(self.stats, name, "loss", loss)
+        self.stats["anchor_weight"] = hold
 
     def policy(self) -> Policy:
-        networks = self.driver.algorithm
-        return Policy.of(networks.average_weights, networks.normalization, networks.env)
+        return self.actor.policy(self.average)
 
-    def own_test(self, closing: bool) -> None:
-        return None
+    def metrics(self) -> Metrics:
+        members = self.expert.ranked + self.expert.unranked
+        rewarded = [each for each in members if each.whole and each.rewarded]
+        returns = [float(self.memory.rewards[each.rows].sum(dtype=np.float64)) for each in rewarded]
+        return Metrics(self.stats, self.expert.promotions, returns)
+
+    def state(self) -> checkpoint.State:
+        self.saved = self._keys(started=True, learning=bool(self.update))
+        start, memory = self.actor.start.arrays(), self.memory.state()
+        return super().state() | checkpoint.nested("start", start) | checkpoint.nested("memory", memory)
+
+    def restore(self, state: checkpoint.State) -> None:
+        """It needs only the starting policy and the memory. Whatever else is missing is built as in a new run."""
+        self._build(
+            Memory.from_state(checkpoint.under("memory", state)), Policy.from_arrays(checkpoint.under("start", state))
+        )
+        if learning := "update/slope" in state:
+            self.update = Update(self.actor, self.sampler, self.settings)
+        self.saved = self._keys("average" in state, learning)
+        super().restore(state)
+
+    @staticmethod
+    def _keys(started: bool, learning: bool) -> checkpoint.Keys:
+        playing = ("values", "actor", "average", "explorer", "trust", "untried", "next_fit")
+        return (*playing * started, "expert", "stats", "given", *("sampler", "update") * learning)
 
 
-class TunedAmgailLearner(TunedMgailLearner, AmgailLearner):
-    pass
+class TunedMgailLearner(TunedLearner):
+    """Learns from the discriminator alone, and clones every demonstration alike."""
 
-
-class TunedCloningLearner(CloningLearner):
-    network_class = SpreadPolicy
+    ranks_episodes = False

@@ -2,77 +2,61 @@
 
 from dataclasses import dataclass
 
-from amgail.algorithms.faithful.settings import AmgailSettings
+from amgail.algorithms.cloning.settings import ClonerSettings
+from mgail.config import ImitatorConfig
 from mgail.errors import InputError
 from mgail.setting import setting
 
 RECIPE = {
-    "quirks": False,
-    "clone_steps": 3000,
-    "reward_weight": 1.0,
     "n_train_iters": 1_000_000,
     "max_env_steps": 150_000,
     "test_interval": 200,
     "n_episodes_test": 5,
     "er_agent_size": 150_000,
-    "prep_time": 500,
-    "policy_accum_steps": 2,
-    "n_steps_train": 5,
     "gamma": 0.995,
     "batch_size": 128,
-    "do_keep_prob": 1.0,
     "cost_sensitive_weight": 1.0,
-    "policy_al_w": 0.03,
-    "fm_size": 128,
+    "weight_decay": 0.0,
     "d_size": (128, 128),
     "p_size": (128, 128),
-    "fm_lr": 1e-3,
     "p_lr": 1e-3,
+    "prep_time": 100,
+    "fm_size": 128,
+    "fm_lr": 2e-3,
+    "policy_al_w": 1.0,
 }
-
-# Upstream's settings for a schedule and a noise that the recipe replaces.
-UNUSED = ("n_steps_test", "collect_experience_interval", "discr_policy_itrvl", "noise_intensity")
 
 
 @dataclass(frozen=True, kw_only=True)
-class TunedSettings(AmgailSettings):
-    clone_steps: int = setting(0, "Cloning updates before anything else; 0: no cloning at all.", at_least=0)
-    reward_weight: float = setting(0.0, "Weight of rewards in learning; 0: they only rank episodes.", at_least=0)
+class TunedSettings(ClonerSettings, ImitatorConfig):
+    replace_expert_interval: int = setting(15, "Iterations between promotions; 0: never.", at_least=0)
+    prep_time: int = setting(100, "Updates before the policy starts to train.", at_least=0)
+    fm_size: int = setting(128, "Width of the forward model's layers; 0: no model.", at_least=0, at_most=4096)
+    fm_lr: float = setting(2e-3, "Learning rate of the forward model.", above=0)
+    policy_al_w: float = setting(1.0, "Weight of the adversarial cost.", at_least=0)
+
+    reward_weight: float = setting(
+        1.0, "Share of learning that comes from rewards. The discriminator has the rest.", at_least=0, at_most=1
+    )
+    spread_returns: bool = setting(True, "Spread a return that is paid on the last step over the steps that earned it.")
     fill_steps: int = setting(1000, "Exploring steps before the first update.", at_least=10)
-    action_noise: float = setting(0.25, "Exploring noise, as a share of half the action range.", above=0)
-    learn_spread: bool = setting(False, "Learn a state-dependent spread around action_noise, as in the paper.")
-    average_rate: float = setting(0.03, "How fast the tested average of the weights follows.", above=0, at_most=1)
-    settle_iters: int = setting(2500, "After each this many iterations, updates are rarer and smaller.", at_least=1)
-    anchor_weight: float = setting(10.0, "Largest weight of the cloning loss after the cloned start.", at_least=0)
+    action_noise: float = setting(0.85, "Size of the exploring noise, relative to the demonstrations' spread.", above=0)
+    anchor_weight: float = setting(3.0, "Weight of the cloning loss after the cloned start.", at_least=0)
+    anchor_range: float = setting(7.5, "Factor by which that weight may fall while the agent improves.", at_least=1)
+    average_rate: float = setting(0.1, "How fast the tested average of the weights follows.", above=0, at_most=1)
+    settle_iters: int = setting(1000, "Iterations after which the policy's updates are half as large.", at_least=1)
 
-    gradient_penalty: float = setting(0.5, "Weight of the discriminator's squared input gradient.", at_least=0)
-    imagined_rollouts: int = setting(32, "Rollouts inside the forward model in an update.", at_least=0, at_most=10_000)
-    imagined_steps: int = setting(4, "Steps in each imagined rollout.", at_least=1, at_most=100)
-
-    imitation_weight: float = setting(
-        0.05, "Weight of a critic of the discriminator's score, which serves when reward_weight is 0.", at_least=0
-    )
-    least_horizon: float = setting(
-        0.5,
-        "Share of gamma's horizon that the critic of rewards keeps while the agent does not fall.",
-        above=0,
-        at_most=1,
-    )
-    critic_updates: int = setting(4, "Critic updates before each policy step.", at_least=1, at_most=100)
-    policy_steps: int = setting(2, "Policy steps in an update that has a critic.", at_least=1, at_most=100)
-    critic_steps: int = setting(5, "Rewards in each of the critic's targets.", at_least=1, at_most=100)
+    critic_updates: int = setting(2, "Critic updates before each policy step.", at_least=1, at_most=100)
+    critic_steps: int = setting(4, "Rewards in each of the critic's targets, to whole plans.", at_least=1, at_most=100)
     critic_size: int = setting(128, "Width of the critic's layers.", at_least=1, at_most=4096)
     critic_lr: float = setting(1e-3, "Learning rate of the critic.", above=0)
     target_rate: float = setting(0.05, "How fast the critic's target network follows.", above=0, at_most=1)
+    return_floor: bool = setting(True, "Keep the critic's target at or above the episode's own return from that step.")
+
+    gradient_penalty: float = setting(0.5, "Weight of the discriminator's squared input gradient.", at_least=0)
+    imagined_rollouts: int = setting(32, "Rollouts inside the forward model in an update.", at_least=0, at_most=10_000)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not (self.policy_al_w or self.reward_weight or self.clone_steps):
-            raise InputError("policy_al_w, reward_weight and clone_steps are all 0, so there is nothing to learn from.")
-        if self.quirks:
-            raise InputError("quirks need recipe=upstream.")
-
-    @property
-    def anchors_policy(self) -> bool:
-        """Whether the policy is held to what it was cloned from."""
-        return bool(self.clone_steps and self.anchor_weight)
+        if self.batch_size < 2:
+            raise InputError("batch_size must be at least 2, since a batch has expert and agent rows.")

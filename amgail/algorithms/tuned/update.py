@@ -1,122 +1,123 @@
 """One update of the tuned recipe, in one compiled call.
 
-The policy's loss is the adversarial cost + anchor weight × the cloning loss − critic weight × Q.
+The policy is pushed up the critic's slope with a force of fixed size, and held back by the cloning loss.
 """
 
 import numpy as np
 
-from amgail.algorithms.cloning.cloner import Cloner
-from amgail.algorithms.tuned.algorithm import TunedMGAIL
-from amgail.algorithms.tuned.batches import Batches, Pairs
-from amgail.algorithms.tuned.returns import Returns
-from mgail.discriminator import EXPERT
-from mgail.mgail import Rollouts
-from mgail.stack import compiled, for_each, tf, tfp
+from amgail.algorithms.cloning.actor import Actor, cloning_loss
+from amgail.algorithms.cloning.examples import Examples
+from amgail.algorithms.tuned.adversary import Adversary, Contest
+from amgail.algorithms.tuned.batches import Batches, Returns, Sampler
+from amgail.algorithms.tuned.critic import Critic
+from amgail.algorithms.tuned.model import ForwardModel
+from amgail.algorithms.tuned.settings import TunedSettings
+from amgail.policies import network
+from mgail.checkpoint import Keys
+from mgail.randomness import stream
+from mgail.stack import compiled, for_each, tf
 from mgail.types import Tensor, Weights
 
-# A few real rollouts give a far noisier gradient than many imagined ones.
-REAL_SHARE_OF_COST = 0.1
-# In units of policy_al_w. A gradient through an unstable loop can grow a hundredfold in each step.
-ADVERSARIAL_NORM_LIMIT = 3.0
+LOSSES = ("critic", "forward_model", "cloning", "discriminator")
+SLOPE_RATE = 0.02
+CHOICE_WEIGHT = 0.3
 EXCESS_WEIGHT = 0.1
-SPREAD_WEIGHT = 0.03
 
 
 class Update:
-    """Trains the forward model, the discriminator, the critic and the policy."""
+    """Trains the critic, the forward model, any discriminator, and the policy.
 
-    def __init__(self, algorithm: TunedMGAIL) -> None:
-        self.algorithm = algorithm
-        self.config = algorithm.config
-        self.cloner = Cloner(
-            algorithm.policy, algorithm.er_expert, algorithm.normalization, algorithm.env.continuous_actions
-        )
+    Attributes:
+        slope: A running mean of the squared length of the critic's gradient to the plan.
+    """
+
+    def __init__(self, actor: Actor, sampler: Sampler, settings: TunedSettings) -> None:
+        self.actor, self.settings, start = actor, settings, actor.start
+        rng = stream(settings.seed, "networks")
+        self.model = ForwardModel(sampler.outcome_sizes, actor.plan_size, settings, rng) if settings.fm_size else None
+        self.critic = Critic(actor, self.model, settings, rng)
+        imitates = settings.reward_weight < 1
+        self.adversary = Adversary(actor, self.model, sampler.values.gamma, settings) if imitates else None
+        self.slope = tf.Variable(0.0)
+        self.saved: Keys = ("slope", *(name for name in ("critic", "model", "adversary") if getattr(self, name)))
+        bounds = (start.low.ravel(), start.high.ravel()) if start.continuous else (0, 1)
+        with np.errstate(over="ignore"):
+            scaled = [np.tile(start.normalization.actions(bound), start.plan_steps) for bound in bounds]
+            self.low, self.high = np.array(scaled, np.float32)
 
     @compiled
-    def run(self, rollouts: Rollouts, batches: Batches, lr: Tensor, anchor_weight: Tensor, trust: Tensor) -> Tensor:
-        """Returns the losses of the forward model, the discriminator, the policy (adversarial) and the critic."""
-        alg, policy = self.algorithm, self.algorithm.policy
-        critic_weight = alg.critic_weight * (trust if self.config.reward_weight else 1.0)
-        losses, adversarial_gradient = [0.0, 0.0, 0.0], 0.0
-        if self.config.policy_al_w:
-            losses, adversarial_gradient = self._adversarial_update(rollouts, batches)
+    def run(self, batches: Batches, contest: Contest | tuple[()], lr: Tensor, hold: Tensor) -> tuple[Tensor, Tensor]:
+        """`hold` is the cloning loss's weight. Returns the `LOSSES`, and the policy's new weights."""
 
-        def policy_step(anchor_states: Tensor, anchor_actions: Tensor, noise: Tensor, *returns: Tensor) -> Tensor:
-            critic_loss = for_each(self._train_critic, noise, *returns) if returns else 0.0
-            states = returns[0][-1] if returns else batches.agent.states
+        def step(*leaves: Tensor) -> Tensor:
+            batch, its_contest = tf.nest.pack_sequence_as((batches, contest), leaves)
+            return self._step(batch, its_contest, lr, hold)
 
-            def loss(weights: Weights) -> Tensor:
-                total = self._regularizer(weights, states)
-                if self.config.anchors_policy:
-                    total += anchor_weight * self.cloner.loss(weights, anchor_states, anchor_actions)
-                if returns:
-                    actions = alg.sample_action(weights, states, None, noise[0])
-                    total -= critic_weight * tf.reduce_mean(alg.critic.forward(alg.critic.unpack(), states, actions))
-                return total
+        losses = for_each(step, *tf.nest.flatten((batches, contest)), zero=tf.zeros(len(LOSSES)))
+        return losses, self.actor.parameters.read_value()
 
-            policy.apply(policy.gradient(loss, policy.parameters.read_value())[1] + adversarial_gradient, lr)
-            return critic_loss
+    def _step(self, batch: Batches, contest: Contest, lr: Tensor, hold: Tensor) -> Tensor:
+        actor, returns, share = self.actor, batch.returns, self.settings.reward_weight
+        targets = self.targets(returns, batch.later_noise, contest)
+        for index in range(self.settings.critic_updates):
+            critic_loss = self.critic.train(returns.states[index], returns.plans[index], targets[index])
+        model_loss = discriminator_loss = adversarial_gradient = 0.0
+        if self.model:
+            states, plans, outcomes, known = batch.transitions
+            model_loss = self.model.train(states, actor.departure(states, plans), outcomes, known)
+        if self.adversary:
+            discriminator_loss, adversarial_gradient = self.adversary.train(contest, self.low, self.high)
 
-        return tf.stack([*losses, for_each(policy_step, *batches.anchors, batches.critic_noise, *batches.returns)])
+        cloning = []
 
-    def _adversarial_update(self, rollouts: Rollouts, batches: Batches) -> tuple[list[Tensor], Tensor]:
-        """Trains the forward model and the discriminator. Returns three losses and the policy's gradient."""
-        alg, config = self.algorithm, self.config
-        model_loss = alg.forward_model.backward(lambda weights: alg.forward_model.loss(weights, *batches.transitions))
-        imagined: list[Pairs] = []
+        def loss(weights: Weights) -> Tensor:
+            plans, scores = actor.plans(weights, batch.shown.states)
+            cloning.append(tf.reduce_mean(cloning_loss(plans, scores, batch.shown.plans)))
+            return hold * cloning[0] + self.improvement_loss(batch.shown, plans, scores, batch.gumbel)
 
-        def cost_of_a_step(weights: Weights) -> Tensor:
-            real = tf.reduce_mean(alg.policy_loop(weights, rollouts)) / config.n_steps_train
-            if not config.imagined_rollouts:
-                return real
-            imagined.append(self._imagine(weights, batches.starts, batches.imagined_noise))
-            logits = alg.discriminator.forward(alg.discriminator.unpack(), *imagined[0])
-            return REAL_SHARE_OF_COST * real + (1 - REAL_SHARE_OF_COST) * tf.reduce_mean(alg.al_loss(logits))
+        gradient = actor.gradient(loss, actor.parameters.read_value())[1] + (1 - share) * adversarial_gradient
+        actor.apply(gradient / (1 + hold), lr)
+        return tf.stack([critic_loss, model_loss, cloning[0], discriminator_loss])
 
-        cost, gradient = alg.policy.gradient(cost_of_a_step, alg.policy.parameters.read_value())
-        gradient = tf.clip_by_norm(gradient, ADVERSARIAL_NORM_LIMIT * config.policy_al_w)
-        return [model_loss, self._train_discriminator(batches, *imagined), cost], gradient
+    def targets(self, returns: Returns, noise: Tensor, contest: Contest) -> Tensor:
+        """The rewards and the discounted value after them, [C, B]."""
+        actor, share = self.actor, self.settings.reward_weight
+        later = tf.reshape(returns.later_states, (-1, actor.start.state_size))
+        plans = network.pick(*map(tf.convert_to_tensor, actor.plans(actor.unpack(), later)))
+        if actor.continuous:
+            plans += tf.tile(tf.reshape(noise, (-1, noise.shape[-1])), (1, actor.start.plan_steps))
+        values = self.critic.later_value(later, tf.clip_by_value(plans, self.low, self.high))
+        to_come = returns.discounts * tf.reshape(values, returns.discounts.shape)
+        if self.adversary:
+            return share * returns.rewards + (1 - share) * self.adversary.rewards(returns, contest.end_worth) + to_come
+        # A policy that cannot yet follow a demonstration would otherwise hide what that demonstration earned.
+        return tf.maximum(returns.rewards + to_come, returns.floors)
 
-    def _imagine(self, weights: Weights, starts: Tensor, noise: Tensor) -> Pairs:
-        """Runs the policy in the forward model. Returns all steps' rows, one step after another."""
-        alg = self.algorithm
-        model_weights = alg.forward_model.unpack()
-        states, actions = [starts], [alg.sample_action(weights, starts, None, noise[0])]
-        for step in range(1, self.config.imagined_steps):
-            states.append(alg.forward_model.forward(model_weights, states[-1], actions[-1]))
-            actions.append(alg.sample_action(weights, states[-1], None, noise[step]))
-        return Pairs(tf.concat(states, axis=0), tf.concat(actions, axis=0))
-
-    def _train_discriminator(self, batches: Batches, imagined: Pairs | None = None) -> Tensor:
-        """Imagined rows are half of the agent's, or the policy could exploit what the discriminator never sees."""
-        discriminator, agent = self.algorithm.discriminator, batches.agent
-        if imagined:
-            rows = np.linspace(0, imagined.states.shape[0] - 1, self.config.batch_size // 2).astype(int)
-            mixed = zip(imagined, agent, strict=True)
-            agent = Pairs(*(tf.concat([tf.gather(made, rows), real[len(rows) :]], axis=0) for made, real in mixed))
-        states, actions = (tf.concat(both, axis=0) for both in zip(agent, batches.expert, strict=True))
-        return discriminator.backward(
-            lambda weights: (
-                discriminator.loss(weights, states, actions, None)
-                + self.config.gradient_penalty * discriminator.penalty(weights, states, actions, batches.blend)
-            )
+    def improvement_loss(self, shown: Examples, plans: Tensor, scores: Tensor, gumbel: Tensor) -> Tensor:
+        """Moves a drawn plan up the critic's slope, and raises the score of the better of it and the favourite."""
+        plans, size = tf.convert_to_tensor(plans), self.actor.plan_size
+        # A plan that is never chosen was never fitted, but every discrete action is worth a look.
+        drawn = gumbel + scores if self.actor.continuous else gumbel
+        plan = network.pick(plans, drawn)
+        bounded = tf.stop_gradient(tf.clip_by_value(plan, self.low, self.high))
+        with tf.GradientTape(watch_accessed_variables=False) as tape:
+            tape.watch(bounded)
+            value = self.critic.value(shown.states, bounded)
+        slopes = tape.gradient(value, bounded)
+        squares = tf.reduce_sum(tf.square(slopes), axis=1, keepdims=True)
+        usual = self.slope.assign_add(SLOPE_RATE * (tf.reduce_mean(squares) - self.slope)) + 1e-12
+        # So the force has one size whatever the rewards' units, and no state's is above the usual.
+        force = slopes * tf.math.rsqrt(tf.maximum(squares, usual) * size)
+        force = tf.stop_gradient(tf.where((plan - bounded) * force > 0, 0.0, force))
+        loss = EXCESS_WEIGHT * tf.reduce_mean(tf.square(plan - bounded)) - tf.reduce_mean(
+            tf.reduce_sum(force * plan, 1)
         )
+        if self.actor.plan_count == 1:
+            return loss
 
-    def _train_critic(self, noise: Tensor, *columns: Tensor) -> Tensor:
-        alg, batch = self.algorithm, Returns(*columns)
-        if not self.config.reward_weight:
-            # The first row's score, 1 where the discriminator cannot tell, stands for the few steps after it.
-            logits = alg.discriminator.forward(alg.discriminator.unpack(), batch.states, batch.actions)
-            batch = batch._replace(rewards=2 * tf.nn.softmax(logits)[:, EXPERT] * batch.durations)
-        return alg.critic.train(batch, alg.sample_action(alg.policy.unpack(), batch.later_states, None, noise))
-
-    def _regularizer(self, weights: Weights, states: Tensor) -> Tensor:
-        """Draws a mean beyond the bounds, where no gradient reaches it, back; and a learned spread toward the fixed."""
-        alg, total = self.algorithm, tf.constant(0.0)
-        if alg.env.continuous_actions:
-            mean = alg.policy.forward(weights, states)
-            total += EXCESS_WEIGHT * tf.reduce_mean(tf.square(mean - tf.stop_gradient(alg.clip(mean))))
-        if alg.learns_spread:
-            learned = tfp.distributions.Normal(0.0, tf.exp(alg.policy.log_spread(weights, states)))
-            total += SPREAD_WEIGHT * tf.reduce_mean(learned.kl_divergence(tfp.distributions.Normal(0.0, 1.0)))
-        return total
+        favourite = tf.clip_by_value(network.pick(plans, scores), self.low, self.high)
+        gain = (value - self.critic.value(shown.states, favourite)) * tf.math.rsqrt(usual * size)
+        gain = tf.stop_gradient(tf.clip_by_value(gain, -1, 1))
+        better = tf.where(gain > 0, tf.argmax(drawn, axis=1), tf.argmax(scores, axis=1))
+        likelihood = tf.reduce_sum(tf.one_hot(better, self.actor.plan_count) * tf.nn.log_softmax(scores), axis=1)
+        return loss - CHOICE_WEIGHT * tf.reduce_mean(tf.abs(gain) * likelihood)

@@ -10,7 +10,6 @@ import numpy as np
 
 from amgail import api, demos
 from amgail.algorithms.interface import Setup
-from amgail.algorithms.tuned.anchor import Anchor
 from amgail.demos.tiers.bands import BANDS
 from amgail.runs.trainer import Trainer, prepare
 from amgail.settings import resolve
@@ -38,15 +37,24 @@ def cycles() -> Iterator[Timing]:
 
 def _cycle_seconds(env_id: str) -> tuple[float, float]:
     """The policy is cloned and barely moves, so that rollouts run their full length."""
-    from amgail.algorithms.cloning.cloner import Cloner
-
     # Even a cloned Hopper trips over upstream's stale start states.
     tape = Tape(env_id, '{"terminate_when_unhealthy": false}' if env_id.startswith("Hopper") else "{}")
     trainer = _trainer(tape, demos.load("tier1", env_id), p_lr=1e-9, do_keep_prob=0.99, **_SHORT_START)
-    alg = _networks(trainer)
-    Cloner(alg.policy, alg.er_expert, alg.normalization, continuous=True).clone(alg.er_expert.filled_rows(), steps=2000)
+    _clone(_networks(trainer))
     # The first two cycles fill the buffer and compile.
     return median_by_ratio([_seconds(trainer, tape, CYCLE) for _ in range(2 + CYCLES)][2:])
+
+
+def _clone(alg: "MGAIL", steps: int = 2000) -> None:
+    from mgail.stack import tf
+
+    def update(states: Any, actions: Any, rate: Any) -> None:
+        alg.policy.backward(lambda weights: tf.reduce_mean((alg.policy.forward(weights, states) - actions) ** 2), rate)
+
+    compiled = tf.function(update, jit_compile=True, autograph=False)
+    for rate in np.linspace(3e-3, 0, steps, dtype=np.float32):
+        compiled(*alg.normalization.pairs(alg.er_expert, alg.er_expert.sample_rows(256)), tf.constant(rate))
+    alg.policy.refresh_arrays()
 
 
 def iterations(given: Input) -> Iterator[Timing]:
@@ -59,8 +67,8 @@ def iterations(given: Input) -> Iterator[Timing]:
 
     for algorithm in ("amgail", "mgail", "half_mgail"):
         yield timing(f"{algorithm}, upstream", CYCLE + 1, CYCLE, algorithm=algorithm, **_SHORT_START)
-        # These early iterations are the dearest: later, only one in four has an update.
-        yield timing(f"{algorithm}, tuned", 1, CYCLE, algorithm=algorithm, recipe="tuned", prep_time=1)
+        # These early iterations are the dearest: later, updates are rarer.
+        yield timing(f"{algorithm}, tuned", CYCLE, CYCLE, algorithm=algorithm, recipe="tuned", prep_time=1)
     for algorithm in ("gail", "infogail"):
         yield timing(algorithm, 1, 5, algorithm=algorithm)
     for algorithm in ("bc", "filtered_bc"):
@@ -98,4 +106,3 @@ def promotion(given: Input) -> Iterator[Timing]:
             raise TrainingError("The benchmark's episode was not promoted.")
 
     yield Timing("a promotion", given.name, median_seconds(promote_a_new_best))
-    yield Timing("tuned: a new anchor after it", given.name, median_seconds(Anchor(er_expert, ranked=True).choose))

@@ -59,7 +59,6 @@ def test_the_command_prints_the_chosen_parts_and_skips_one_that_lacks_its_extra(
     assert (done.returncode, done.stderr.count("Skipping exports")) == (0, 1)
     assert [json.loads(line)["feature"] for line in done.stdout.splitlines()] == [
         "a promotion",
-        "tuned: a new anchor after it",
     ]
 
 

@@ -10,7 +10,10 @@ import amgail
 from amgail.demos import Demonstrations
 from amgail.runs.training import train
 from amgail.settings import resolve
-from tests.support import PENDULUM, TINY, build_driver, short_demos
+from tests.runs import random_demos
+from tests.support import PENDULUM, TINY, build_trainer, short_demos
+
+SMALL = {"recipe": "tuned", "fm_size": 32, "d_size": (32, 32), "p_size": (32, 32), "critic_size": 32, "batch_size": 64}
 
 
 def weights_with_rewards_from(seed, algorithm):
@@ -30,81 +33,64 @@ def test_rewards_reach_learning_only_under_amgail(algorithm, same):
     assert np.array_equal(weights_with_rewards_from(0, algorithm), weights_with_rewards_from(1, algorithm)) == same
 
 
-def test_the_gradient_sees_the_bounded_actions_that_the_simulator_got_and_a_spread_is_learned():
-    driver = build_driver(**TINY["tuned"], learn_spread=True, action_noise=1.5, p_lr=0.01)
-    algorithm = driver.algorithm
-    spread = algorithm.policy.arrays["spread2"]["biases"]
-    for driver.itr in range(10):
-        driver.train_step()
-    assert spread.all()
-
-    rollouts = driver.roll_out()
-    steps = rollouts.taken.sum()
-    sampled = algorithm.sample_action(algorithm.policy.unpack(), rollouts.states[:, :-1], None, rollouts.noise)
-    stored = algorithm.er_agent.actions[driver.env.steps - steps : driver.env.steps]
-    np.testing.assert_allclose(algorithm.normalization.raw_actions(sampled.numpy())[rollouts.taken], stored, atol=1e-4)
-    assert np.abs(algorithm.er_agent.actions).max() == 3
-    assert algorithm.er_agent.count == driver.env.steps, "every step is stored and counted"
-
-
 def test_it_learns_to_balance_without_rewards_or_cloning():
-    small = {"fm_size": 32, "d_size": (32, 32), "p_size": (32, 32), "critic_size": 32, "n_steps_train": 2}
-    settings = resolve(env=PENDULUM, recipe="tuned", algorithm="mgail", clone_steps=0, max_env_steps=6000, **small)
+    settings = resolve(env=PENDULUM, algorithm="mgail", clone_steps=0, max_env_steps=6000, **SMALL)
     assert train(settings, demonstrations=short_demos(tier="tier1", steps=3000)).summary["best_return"] > 500
 
 
 def test_rewards_lift_it_above_demonstrations_that_have_none():
-    settings = resolve(env="Pendulum-v1", **{**TINY["tuned"], "p_size": (32, 32), "critic_size": 32, "batch_size": 64})
-    settings = resolve(
-        **settings.in_use() | {"n_train_iters": 2001, "test_interval": 500, "anchor_weight": 0, "gamma": 0.98}
-    )
-    idle = amgail.record(lambda _: [0.0], episodes=3, env="Pendulum-v1")
-    unrated = Demonstrations([dataclasses.replace(each, rewards=None) for each in idle.episodes])
-    summary = train(settings, demonstrations=unrated).summary
-    assert summary["best_return"] > -500 > max(each.total_reward for each in idle.episodes)
+    rng = np.random.default_rng(0)
+    aimless = amgail.record(lambda _: rng.uniform(-2, 2, 1), episodes=3, env="Pendulum-v1")
+    unrated = Demonstrations([dataclasses.replace(each, rewards=None) for each in aimless.episodes])
+    summary = train(resolve(env="Pendulum-v1", max_env_steps=15_000, **SMALL), demonstrations=unrated).summary
+    assert summary["final_return"] > -500 > max(each.total_reward for each in aimless.episodes)
     assert summary["promotions"] > 0
 
 
-@pytest.mark.parametrize(("algorithm", "shortens"), [("amgail", True), ("mgail", False)])
-def test_each_episode_after_settling_moves_the_horizon_of_the_critic_of_rewards_once(algorithm, shortens):
-    driver = build_driver(**TINY["tuned"], algorithm=algorithm, settle_iters=5)
-    driver.anchor.ends_may_be_goals = False
-    upright, shares = short_demos(tier="tier1").episodes[0], []
-    fall = short_demos().episodes[0]
-    for driver.itr, played in enumerate([upright, upright, upright, fall, *[upright] * 4], start=4):
-        driver.algorithm.er_agent.add(dataclasses.replace(played, poses=None))
-        for _ in range(2):
-            driver._review_episodes()
-        shares.append(driver.sampler.horizon.share)
-    assert shares == pytest.approx(
-        [1, 0.85, 0.7225, 0.867, 0.737, 0.626, 0.532, 0.5] if shortens else [1] * 8, abs=1e-3
-    )
-    assert driver.sampler.horizon.gamma == pytest.approx(0.99 if shortens else 0.995)
+def test_it_passes_a_careless_player_of_a_discrete_task():
+    rng = np.random.default_rng(0)
+    shown = amgail.record(lambda state: int(state[2] + rng.normal(0, 0.1) > 0), episodes=20, env="CartPole-v1")
+    summary = train(resolve(env="CartPole-v1", max_env_steps=8000, **SMALL), demonstrations=shown).summary
+    assert summary["final_return"] > 150 > max(each.total_reward for each in shown.episodes)
 
 
-def test_a_goal_that_ends_the_episode_switches_the_imitation_critic_off():
-    env = "MountainCarContinuous-v0"
-    swinging = amgail.record(lambda state: [0.8 if state[1] > 0 else -0.8], episodes=3, env=env)
-    assert build_driver(swinging, env=env, **TINY["tuned"], algorithm="mgail").algorithm.critic_weight == 0
-    balancing = short_demos(tier="tier1")
-    assert build_driver(balancing, **TINY["tuned"], algorithm="mgail").algorithm.critic_weight > 0
+def test_worse_demonstrations_do_not_undo_a_given_policy():
+    cloning = resolve(env=PENDULUM, algorithm="bc", p_size=(32, 32), clone_steps=1000)
+    good = train(cloning, demonstrations=short_demos(tier="tier1", steps=3000)).policy
+    pushing = amgail.record(lambda _: [2.0], episodes=50, env=PENDULUM)
+    settings = resolve(env=PENDULUM, max_env_steps=4000, test_interval=100, n_episodes_test=2, **SMALL)
+    assert {test.return_mean for test in train(settings, demonstrations=pushing, init_policy=good).tests} == {1000}
 
 
-def test_a_divergence_that_empties_the_buffer_is_dropped_and_made_up_for():
+def test_the_memory_stays_bounded_and_keeps_the_expert_buffer():
+    trainer = build_trainer(random_demos(), **TINY["tuned"] | {"er_agent_size": 100})
+    learner, sizes = trainer.learner, []
+    learner.expert.room = 100
+    for trainer.itr in range(120):
+        trainer.train_step()
+        sizes.append(learner.memory.size - learner.memory.demo_rows)
+    assert max(sizes) < 400 < trainer.env.steps
+    assert learner.expert.promotions > 0
+    assert len(learner.expert.ranked) == len(learner.expert.members)
+
+
+def test_a_diverged_episode_is_dropped_and_its_steps_are_counted():
     steps = itertools.count(1)
-    result = train(
-        resolve(**TINY["tuned"]),
-        demonstrations=amgail.record(lambda _: [0.0], episodes=1, env="Pendulum-v1"),
-        env_factory=lambda: gymnasium.wrappers.TransformReward(
-            gymnasium.make("Pendulum-v1"), lambda reward: np.nan if next(steps) == 99 else reward
-        ),
-    )
-    assert result.summary["diverged_episodes"] == 1
-    assert result.tests[0].env_steps >= 99 + TINY["tuned"]["fill_steps"]
+
+    def make():
+        task = gymnasium.make("Pendulum-v1", max_episode_steps=50)
+        return gymnasium.wrappers.TransformReward(task, lambda reward: np.nan if next(steps) == 25 else reward)
+
+    trainer = build_trainer(amgail.record(lambda _: [0.0], episodes=1, env="Pendulum-v1"), make, **TINY["tuned"])
+    for trainer.itr in range(9):
+        trainer.train_step()
+    memory = trainer.learner.memory
+    assert (trainer.env.steps, trainer.env.diverged) == (80, 1)
+    assert [record.length for record in memory.records[memory.demos :]] == [50]
 
 
 @pytest.mark.slow
-def test_it_passes_its_demonstrators_on_half_cheetah():
-    settings = {"env": "HalfCheetah-v5", "demos": ("tier3",), "recipe": "tuned", "stop_when_solved": True}
+def test_it_passes_its_demonstrators_on_hopper():
+    settings = {"env": "Hopper-v5", "demos": ("tier3",), "recipe": "tuned", "stop_when_solved": True}
     steps = [train(resolve(**settings, seed=seed)).summary["solved_env_steps"] or np.inf for seed in range(5)]
     assert statistics.median(steps) <= 22_000

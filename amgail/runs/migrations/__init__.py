@@ -1,14 +1,13 @@
-"""Carrying what an earlier release stored over to this one. No other file knows an earlier format of a run."""
+"""Carrying what an earlier release stored over to this one. No other package knows an earlier format of a run."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from amgail.algorithms.table import ALGORITHMS, DEFAULT, find
+from amgail.algorithms.table import ALGORITHMS, DEFAULT
 from amgail.demos.tiers import TIERS
 from amgail.runs.history import Measurement
-from amgail.settings import Settings
-from mgail.checkpoint import FORMAT_VERSION, State
-from mgail.setting import settings_of
+from amgail.runs.migrations import learners
+from mgail.checkpoint import FORMAT_VERSION, State, nested
 
 
 def current_settings(stored: Mapping[str, Any]) -> dict[str, Any]:
@@ -16,13 +15,9 @@ def current_settings(stored: Mapping[str, Any]) -> dict[str, Any]:
 
     A setting that they lack is newer than the run, and `resolve` gives it its default.
     """
-    name = stored.get("algorithm", DEFAULT)
-    if name not in ALGORITHMS:
-        return dict(stored)
-    # Format 1 stored the settings that cloning passes over, as if it read them.
-    algorithm = find(name, stored.get("recipe"))
-    unread = set(algorithm.ignored) - settings_of(algorithm.settings).keys() - settings_of(Settings).keys()
-    return {name: value for name, value in stored.items() if name not in unread}
+    if stored.get("algorithm", DEFAULT) in ALGORITHMS and learners.is_replaced(stored):
+        return learners.current_settings(stored)
+    return dict(stored)
 
 
 def current_result(summary: Mapping[str, Any], tests: list[Measurement]) -> dict[str, Any]:
@@ -73,7 +68,12 @@ def _from_format_1(state: State) -> State:
     # It kept only the policy of the best test.
     record: State = {"shortlist/best": [best], "shortlist/leaders": [best], "shortlist/kept": []}
     record["run"] = state["run"] | {"odd_columns": []}
-    return {renamed(key): value for key, value in (added | state).items()} | record
+    current = {renamed(key): value for key, value in (added | state).items()} | record
+    if learners.is_replaced(state["run"]["settings"]):
+        current = {key: value for key, value in current.items() if not key.startswith("learner/")}
+        # Today's learner takes an episode's steps all at once, at its end.
+        current |= nested("learner", learners.learner_state(state)) | {"env/taken": 0}
+    return current
 
 
 _STEPS: dict[int, Callable[[State], State]] = {1: _from_format_1}

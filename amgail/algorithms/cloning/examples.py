@@ -1,0 +1,45 @@
+"""Drawing states, and the plans that followed them, from episodes of unequal weight."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from amgail.algorithms.cloning.memory import Memory, Record
+from amgail.policies.policy import Policy
+from mgail.types import Array
+
+
+class Examples(NamedTuple):
+    """Normalised."""
+
+    states: Array  # [..., S]
+    plans: Array  # [..., H·A]
+
+
+class Pool:
+    """A step is drawn as often as its episode's weight says. Pauses are passed over."""
+
+    def __init__(self, memory: Memory, records: Sequence[Record], weights: Array | float = 1.0) -> None:
+        self.memory = memory
+        self.starts, self.counts = np.array([(record.start, record.active) for record in records]).T
+        self.cumulative = np.cumsum(weights * self.counts)
+
+    def draw(self, rng: np.random.Generator, shape: tuple[int, ...], steps: int) -> Array:
+        """Returns the rows [*shape, steps] of that many steps in turn."""
+        episodes = self.cumulative.searchsorted(rng.random(shape) * self.cumulative[-1])
+        starts, counts = self.starts[episodes][..., None], self.counts[episodes][..., None]
+        rows: Array = self.memory.active_rows[starts + np.minimum(rng.integers(counts) + np.arange(steps), counts - 1)]
+        return rows
+
+
+def examples(memory: Memory, rows: Array, policy: Policy) -> Examples:
+    """Takes the rows [..., H] of each plan, and puts them in the policy's units."""
+    states = policy.normalization.states(memory.observations.take(rows[..., 0], axis=0))
+    actions = policy.normalization.actions(memory.actions.take(rows, axis=0))
+    return Examples(states, actions.reshape(*rows.shape[:-1], -1))
+
+
+def blurred(states: Array, noise: float, rng: np.random.Generator) -> Array:
+    """Cloning from noisy states teaches the way back to the demonstrations from beside them."""
+    return states + np.float32(noise) * rng.standard_normal(states.shape, np.float32) if noise else states

@@ -1,0 +1,140 @@
+"""What each step and each episode is worth, whether rewards come at every step, at the end, or as a mark."""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+
+from amgail.algorithms.cloning.memory import Memory, Record, grown
+from amgail.algorithms.tuned import credit
+from amgail.algorithms.tuned.settings import TunedSettings
+from amgail.policies.policy import Policy
+from mgail.types import Array
+
+# The critic looks ahead over this share of a demonstration, within these discounts and `gamma`.
+HORIZON_SHARE, LEAST_GAMMA = 0.5, 0.95
+# An episode that is cut off is taken to go on at the median of its last rewards.
+TAIL_STEPS = 10
+GOAL_QUANTILE = 0.99
+_SAMPLED_EPISODES = 300
+
+
+class Rank(NamedTuple):
+    """Higher is better: the return over the task's time limit, then the sooner of two equal gains."""
+
+    total: float
+    haste: int
+
+
+class Values:
+    """Has a column for each row of the memory, and a rank for each whole episode that can be compared.
+
+    Attributes:
+        rewards: What the critic learns from.
+        floors: The discounted return that the episode really had from each step.
+        terminal: Whether nothing follows the last step of the row's episode.
+        late: The task pays only on an episode's last step.
+        credit: The weights that spread such a payment over the steps, once they explain it.
+        goal_reward: What each step after a success counts for, so that lingering beside the goal does not beat it.
+        mark_rewards: What the task pays for a failure and for a success, where demonstrations have only those marks.
+    """
+
+    saved = ("late", "credit", "goal_reward", "mark_rewards", "reports_success")
+
+    def __init__(self, memory: Memory, policy: Policy, time_limit: int | None, settings: TunedSettings) -> None:
+        self.memory, self.time_limit, self.spreads = memory, time_limit, settings.spread_returns
+        self.normalization = policy.normalization
+        length = np.mean([record.length for record in memory.records[: memory.demos]])
+        self.gamma = min(max(1 - 1 / (HORIZON_SHARE * float(length)), LEAST_GAMMA), settings.gamma)
+        self.rewards, self.floors = np.zeros(0, np.float32), np.zeros(0, np.float32)
+        self.terminal = np.zeros(0, bool)
+        self.ranks: dict[Record, Rank] = {}
+        self.late = self.reports_success = False
+        self.credit: list[float] = []
+        self.goal_reward = 0.0
+        self.mark_rewards: list[float] = []
+
+    def fit(self) -> None:
+        """Learns how the task pays from all episodes so far, and values them again."""
+        memory = self.memory
+        own = memory.records[memory.demos :]
+        rewarded = _sample([record for record in memory.records if record.rewarded])
+        early = np.concatenate([[0], *(memory.rewards[record.rows][:-1] for record in rewarded)])
+        self.late = not early.any()
+        self.goal_reward = max(float(np.quantile(early, GOAL_QUANTILE)), 0.0)
+        self.reports_success = any(record.success is not None for record in own)
+        if self.late and self.reports_success:
+            paid = [[self._paid(each)[-1] for each in own if each.success is mark] for mark in (False, True)]
+            failure = float(np.mean(paid[0] or [0]))
+            self.mark_rewards = [failure, float(np.mean(paid[1] or [failure + 1]))]
+        whole = [record for record in rewarded if record.whole]
+        if self.late and self.spreads and whole:
+            sums = np.array([self._features(record).sum(axis=0) for record in whole])
+            totals = np.array([self._paid(record).sum() for record in whole])
+            if self.credit or credit.explains(sums, totals):
+                self.credit = credit.fit(sums, totals).tolist()
+        self.restored()
+
+    def restored(self) -> None:
+        self.ranks.clear()
+        self.rewards, self.floors = np.zeros((2, self.memory.size), np.float32)
+        self.terminal = np.zeros(self.memory.size, bool)
+        for record in self.memory.records:
+            self.add(record)
+
+    def knows(self, record: Record) -> bool:
+        """Whether its rewards are on the simulator's scale."""
+        return record.rewarded or bool(self.mark_rewards and record.success is not None)
+
+    def add(self, record: Record) -> None:
+        if not self.knows(record):
+            self._write("terminal", record, record.terminated)
+            return
+        rewards = self._paid(record)
+        total, length = float(rewards.sum()), record.length
+        if self.late and self.credit:
+            rewards = self._features(record) @ self.credit
+            rewards[-1] += (total - rewards.sum()) * record.whole
+        # A payment for the whole episode leaves nothing to come, even at the time limit.
+        terminal = record.terminated or (self.late and not self.credit and record.whole)
+        tail = self.goal_reward * self._reached_goal(record) if terminal else float(np.median(rewards[-TAIL_STEPS:]))
+
+        if record.whole:
+            limit = self.time_limit or length
+            if length > limit and (self.credit or not self.late):
+                total = float(rewards[:limit].sum())
+            self.ranks[record] = Rank(total + max(limit - length, 0) * tail, -length * int(np.sign(total)) * terminal)
+
+        extended = rewards.copy()
+        extended[-1] += self.gamma * tail / max(1 - self.gamma, 1 / (self.time_limit or 1000))
+        floors = itertools.accumulate(extended[::-1].tolist(), lambda later, reward: reward + self.gamma * later)
+        for name, column in ("rewards", extended if terminal else rewards), ("floors", list(floors)[::-1]):
+            self._write(name, record, column)
+        self._write("terminal", record, terminal)
+
+    def _write(self, name: str, record: Record, values: object) -> None:
+        setattr(self, name, grown(getattr(self, name), self.memory.size))
+        getattr(self, name)[record.rows] = values
+
+    def _paid(self, record: Record) -> Array:
+        rewards = self.memory.rewards[record.rows].astype(np.float64)
+        if not record.rewarded:
+            rewards[-1] = self.mark_rewards[bool(record.success)]
+        elif record.success and not rewards.any():
+            rewards[-1] = 1  # the task pays nothing, but says what it wants
+        return rewards
+
+    def _reached_goal(self, record: Record) -> bool:
+        """An unmarked demonstration did if it ended on a reward as high as any."""
+        if record.success is None:
+            return self.reports_success and bool(self.memory.rewards[record.rows.stop - 1] >= self.goal_reward)
+        return record.success
+
+    def _features(self, record: Record) -> Array:
+        states = self.normalization.states(self.memory.observations[record.start : record.rows.stop + 1])
+        return credit.features(states, self.memory.actions[record.rows])
+
+
+def _sample(records: list[Record]) -> list[Record]:
+    """Evenly spaced, and ending with the latest."""
+    return records[:: -1 - len(records) // (_SAMPLED_EPISODES + 1)]

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+from amgail.demos import Demonstrations
+from amgail.runs.training import train
+from amgail.settings import resolve
+from mgail.episode import Episode
+from tests.support import PENDULUM, build_driver
+
+SMALL = {"p_size": (32, 32), "clone_steps": 990}
+# Ten episodes over the same states. Episode k has return k, and always pushes with k / 10.
+STATES = np.random.default_rng(0).normal(size=(21, 4))
+GRADED = Demonstrations(
+    [Episode(STATES, np.full((20, 1), k / 10), np.full(20, k / 20)) for k in (3, 9, 0, 5, 8, 1, 2, 7, 4, 6)]
+)
+
+
+def clone(episodes, **given):
+    return train(resolve(**{"algorithm": "bc", **SMALL, **given}), demonstrations=Demonstrations(episodes))
+
+
+@pytest.mark.parametrize(("algorithm", "least", "most"), [("bc", 0.38, 0.52), ("filtered_bc", 0.78, 0.92)])
+def test_one_plan_learns_the_median_of_what_is_kept_without_a_simulator_step(algorithm, least, most):
+    result = clone(GRADED.episodes, env=PENDULUM, algorithm=algorithm, plans=1)
+    assert least < np.median(result.policy(STATES[:-1])) < most
+    assert (result.summary["env_steps"], len(result.tests)) == (0, 1)
+
+
+def test_of_two_strategies_it_takes_the_commoner_and_never_their_mean():
+    episodes = [Episode(STATES, np.full((20, 1), side)) for side in [1.0] * 7 + [-1.0] * 3]
+    np.testing.assert_allclose(clone(episodes).policy(STATES[:-1]), 1, atol=0.1)
+
+
+def test_held_out_episodes_are_measured_beside_repeating_the_last_action():
+    rng = np.random.default_rng(0)
+    states = rng.normal(size=(20, 100, 3))
+    learnable = clone([Episode(each, np.abs(each[:, :1])) for each in states], observation_noise=0).summary
+    noise = clone([Episode(each, rng.normal(size=(100, 1))) for each in states]).summary
+    assert learnable["validation_loss"] < 0.05 < 0.9 < noise["validation_loss"]
+    # The difference of two independent draws has twice their variance.
+    assert learnable["repeat_action_loss"] == pytest.approx(2, rel=0.25)
+
+
+def test_one_step_episodes_with_discrete_actions_are_cloned():
+    states = np.random.default_rng(0).normal(size=(300, 1, 4))
+    result = clone([Episode(each, each[:, :1] > 0) for each in states], env="CartPole-v1")
+    assert result.policy(np.float32([[1, 0, 0, 0], [-1, 0, 0, 0]])).tolist() == [1, 0]
+    assert result.summary["validation_loss"] < 0.15
+    assert result.summary["repeat_action_loss"] is None
+
+
+def test_cloning_goes_on_from_a_given_policy_in_its_own_shape():
+    first = clone(GRADED.episodes, plan_steps=3, p_size=(5, 5), clone_steps=50).policy
+    settings = resolve(algorithm="bc", clone_steps=50)
+    second = train(settings, demonstrations=GRADED, init_policy=first).last_policy
+    assert second.plan_steps == 3
+    assert 0 < np.abs(second.weights["dense1"]["weights"] - first.weights["dense1"]["weights"]).max() < 0.05
+
+
+def test_half_mgail_keeps_the_best_half():
+    scores = build_driver(GRADED, algorithm="half_mgail").algorithm.er_expert.scores
+    assert sorted(round(score.total) for score in scores.values()) == [5, 6, 7, 8, 9]

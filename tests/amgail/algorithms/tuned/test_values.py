@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from mgail.episode import End, Episode
+from tests.amgail.algorithms.tuned.building import paying, ranks, valued
+
+
+def test_a_floor_is_the_discounted_return_and_goes_on_past_a_time_limit():
+    values = valued([paying([1, 2, 4], End.FALL), paying([2, 2])])
+    ended, cut = values.memory.records
+    assert values.floors[ended.rows].tolist() == [3, 4, 4]
+    assert values.floors[cut.rows].tolist() == [4, 4]
+    assert (values.terminal[ended.start], values.terminal[cut.start]) == (True, False)
+
+
+def test_demonstrations_are_compared_over_the_tasks_own_time_limit():
+    short, long, partial = paying([1, 1]), paying([1, 1, 1, 1, 50, 50]), paying([9, 9], End.CUT)
+    assert [rank and rank.total for rank in ranks(valued([short, long, partial], time_limit=4))] == [4, 4, None]
+
+
+def test_reaching_a_goal_beats_lingering_beside_it_and_sooner_beats_later():
+    lingers, unmarked = paying([0.9] * 10), paying([0.9, 0.9, 0.9, 1], End.FALL)
+    succeeds, crashes = paying([0.9, 1], End.FALL, success=True), paying([0.9, 1], End.FALL, success=False)
+    values = valued([lingers, unmarked], [succeeds, crashes], time_limit=10)
+    assert [rank.total for rank in ranks(values)] == pytest.approx([9, 9.1, 9.1, 1.9])
+    slow, quick = ranks(valued([paying([0, 0, 1], End.FALL), paying([0, 1], End.FALL)], time_limit=10))
+    assert quick > slow
+
+
+def test_a_mark_of_success_is_worth_what_the_task_pays_for_one_and_a_score_is_never_a_reward():
+    marked = [paying(None, End.FALL, steps=3, success=mark, score=score) for mark, score in [(True, 5), (False, 1)]]
+    assert ranks(valued(marked)) == [None, None]
+    own = [paying([0, 20], End.FALL, success=True), paying([0, -3], End.FALL, success=False)]
+    assert [rank.total for rank in ranks(valued(marked, own))] == [20, -3, 20, -3]
+    assert ranks(valued(marked, [paying([1, 20], End.FALL, success=True)]))[:2] == [None, None]
+
+
+def paid_at_the_end(reward, count=40):
+    rng, episodes, true = np.random.default_rng(0), [], []
+    for length in rng.integers(20, 60, count):
+        states, actions = rng.normal(rng.normal(), 1, (length + 1, 1)), rng.normal(0, rng.uniform(0.5, 2), (length, 1))
+        true.append(reward(states[:, 0], actions[:, 0]))
+        episodes.append(Episode(states, actions, np.eye(length)[-1] * true[-1].sum(), End.TIME_LIMIT))
+    return episodes, true
+
+
+def test_a_late_total_is_spread_over_the_steps_that_earned_it():
+    episodes, true = paid_at_the_end(lambda states, actions: 1 + (states[:-1] + states[1:]) - 0.1 * actions**2)
+    values = valued(episodes)
+    for record, rewards in zip(values.memory.records, true, strict=True):
+        np.testing.assert_allclose(values.rewards[record.rows], rewards, atol=0.05)
+    assert not values.terminal.any()
+
+
+def test_a_late_score_that_no_sum_explains_stays_on_the_last_step_and_ends_the_episode():
+    episodes, true = paid_at_the_end(lambda states, actions: np.eye(len(actions))[-1] * (states[-1] > states[0]))
+    values = valued(episodes)
+    for record, rewards in zip(values.memory.records, true, strict=True):
+        assert values.rewards[record.rows].tolist() == rewards.tolist()
+        assert values.terminal[record.rows].all()
