@@ -72,6 +72,11 @@ class Settings(Schedule, Seeded, Task):
             raise InputError("stop_when_solved and target_success need tests: an env, and n_episodes_test above 0.")
 
     @property
+    def plays(self) -> bool:
+        """Whether the run resets and steps its environment."""
+        return self.chosen.needs_env or self.n_episodes_test > 0
+
+    @property
     def chosen(self) -> Algorithm:
         return table.find(self.algorithm, self.recipe)
 

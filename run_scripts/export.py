@@ -27,7 +27,12 @@ def main() -> None:
     print(f"Wrote {'ONNX' if is_onnx(out) else 'a SavedModel'} to {out}")
     for name, part in zip(input_names(policy), policy.parts, strict=True):
         print(f"  Input:  {_describe(name, part.shape, whole=bool(part.choices))}")
+    if policy.columns and len(policy.parts) == 1:
+        print(f"          in the order {', '.join(policy.columns)}")
     print(f"  Output: {_describe('action', policy.low.shape, whole=not policy.continuous)}")
+    if policy.plan_steps > 1:
+        print(f"  Output: {_describe('plan', (policy.plan_steps, *policy.low.shape), whole=not policy.continuous)}")
+        print("          To act as in training, play the whole plan before the next call.")
 
 
 def _describe(name: str, shape: tuple[int, ...], whole: bool) -> str:

@@ -9,7 +9,7 @@ from amgail.demos.demonstrations import Demonstrations
 from amgail.demos.keys import keys_of
 from amgail.demos.poses import layout_of, poses_for
 from amgail.demos.provenance import compare
-from amgail.demos.spaces import SpaceCheck, in_key_order
+from amgail.demos.spaces import SpaceCheck, in_key_order, key_layout
 from amgail.demos.time_limits import settle, with_own_timeouts
 from mgail.episode import Episode
 from mgail.errors import InputError
@@ -50,6 +50,13 @@ def fit(
                 raise InputError(f"{name}: episode {index}: {error} for {env.name}.") from error
             fitted.append(dataclasses.replace(episode, actions=actions, poses=poses_for(episode, env, layout)))
     return fitted
+
+
+def fitted_names(demonstrations: Demonstrations, env: "Environment") -> tuple[str, ...]:
+    """Returns the files' own name for each value of the observations that `fit` returns, if they have any."""
+    names = demonstrations.observation_names or ()
+    layout = key_layout(demonstrations.name, names, keys_of(env.gym.observation_space))
+    return layout.names if layout else names
 
 
 def without_environment(demonstrations: Demonstrations) -> list[Episode]:

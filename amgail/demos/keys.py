@@ -30,7 +30,13 @@ def _leaves(space: Mapping[str, Any], prefix: str) -> Iterator[Key]:
 
 def columns_by_key(names: Sequence[str], keys: Sequence[Key]) -> list[list[str]] | None:
     """Returns each key's columns, such as `pos_x`, `pos.0` or `obs/pos[0]`, or None unless every key has some."""
-    found: dict[str, list[str]] = {key.name: [] for key in keys}
+    by_key = places_by_key(names, [key.name for key in keys])
+    return [[names[place] for place in places] for places in by_key] if keys and all(by_key) else None
+
+
+def places_by_key(names: Sequence[str], keys: Sequence[str]) -> list[list[int]]:
+    """Returns where each key's columns stand among `names`. A key may have none."""
+    found: dict[str, list[str]] = {key: [] for key in keys}
     # `goal_vel_x` belongs to `goal_vel`, not to `goal`.
     longest_first = sorted(found, key=len, reverse=True)
     prefix = f"(?:(?:{'|'.join(OBSERVATION_PREFIXES)}) )?"
@@ -40,4 +46,4 @@ def columns_by_key(names: Sequence[str], keys: Sequence[Key]) -> list[list[str]]
         owner = next((key for key, pattern in patterns.items() if pattern.fullmatch(spelled)), None)
         if owner is not None and "next" not in spelled.removeprefix(words(owner)).split():
             found[owner].append(name)
-    return [in_order(columns) for columns in found.values()] if keys and all(found.values()) else None
+    return [[names.index(name) for name in in_order(columns)] for columns in found.values()]

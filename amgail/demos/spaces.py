@@ -5,7 +5,7 @@ import logging
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, permutations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,14 +24,32 @@ _MOST_KEYS_TO_PERMUTE = 7
 _FEWEST_STARTS = 3
 _MANY_STARTS = 5
 _ROWS_TO_CHECK = 20_000
+# A reset that resembles the data lies within this many deviations of its mean.
+_DEVIATIONS = 5
 
 
-def in_key_order(source: str, contents: Contents, keys: Sequence[Key]) -> Contents:
-    """Flattens columns that are named after a Dict's keys as Gymnasium would. Any others stay as they are."""
-    names = contents.observation_names or ()
+class Layout(NamedTuple):
+    """For each value of a flat observation: its column, the choice that it marks or else NaN, and its name."""
+
+    places: list[int]
+    choices: list[float]
+    names: tuple[str, ...]
+
+    @classmethod
+    def of(cls, places: Sequence[int], names: Sequence[str]) -> "Layout":
+        return cls(list(places), [np.nan] * len(places), tuple(names))
+
+
+def key_layout(
+    source: str,
+    names: Sequence[str],
+    keys: Sequence[Key],
+    remedy: str = "Name the right columns with --observation_columns.",
+) -> Layout | None:
+    """Returns how Gymnasium would flatten the columns, or None unless all are named after a Dict's keys."""
     by_key = columns_by_key(names, keys)
     if by_key is None or sum(map(len, by_key)) != len(names):
-        return contents
+        return None
     places: list[int] = []
     choices: list[float] = []
     flat_names: list[str] = []
@@ -41,20 +59,27 @@ def in_key_order(source: str, contents: Contents, keys: Sequence[Key]) -> Conten
         if len(columns) != len(values):
             raise InputError(
                 f"{source}: it has {listing(columns)} for the observation's {key.name}; expected {len(values)} "
-                "value(s). Name the right columns with --observation_columns."
+                f"value(s). {remedy}"
             )
         for column, options in zip(columns, values, strict=True):
             places += [names.index(column)] * len(options)
             choices += options
             flat_names += [column] if len(options) == 1 else [f"{column}[{index}]" for index in range(len(options))]
-    if places == list(range(len(names))):
+    return Layout(places, choices, tuple(flat_names))
+
+
+def in_key_order(source: str, contents: Contents, keys: Sequence[Key]) -> Contents:
+    """Flattens columns that are named after a Dict's keys as Gymnasium would. Any others stay as they are."""
+    layout = key_layout(source, contents.observation_names or (), keys)
+    if layout is None or layout.places == list(range(len(layout.places))):
         return contents
+    places, choices, names = layout
 
     def flatten(observations: Array) -> Array:
         return np.where(np.isnan(choices), observations[:, places], observations[:, places] == choices)
 
     episodes = [dataclasses.replace(each, observations=flatten(each.observations)) for each in contents.episodes]
-    return dataclasses.replace(contents, episodes=episodes, observation_names=tuple(flat_names))
+    return dataclasses.replace(contents, episodes=episodes, observation_names=names)
 
 
 def _choices(key: Key) -> list[list[float]]:
@@ -87,7 +112,7 @@ class SpaceCheck:
             [each.observations[index % stride :: stride] for index, each in enumerate(contents.episodes)]
         )
         starts = continuity.sample(np.array([each.observations[0] for each in contents.episodes if each.from_reset]))
-        names = contents.observation_names or tuple(f"column {index}" for index in range(rows.shape[1]))
+        names = contents.observation_names or _numbered(rows.shape[1])
         # The share of rows beyond each bound is that beyond these two quantiles.
         extremes = np.quantile(rows, [_STRAYING, 1 - _STRAYING], axis=0)
         if 1 < len(self._keys) <= _MOST_KEYS_TO_PERMUTE and not columns_by_key(names, self._keys):
@@ -104,6 +129,12 @@ class SpaceCheck:
         logger.warning(
             "%s: Some observations lie outside the space: %s.", source, self._describe(names, rows, straying)
         )
+
+    def run_on_moments(self, source: str, mean: Array, std: Array) -> None:
+        """Refuses another order of a Dict's keys, where only each value's mean and deviation are known."""
+        if len(self._keys) <= _MOST_KEYS_TO_PERMUTE:
+            reach = _DEVIATIONS * std
+            self._check_order(source, _numbered(len(mean)), mean[None], np.array([mean - reach, mean + reach]))
 
     @cached_property
     def _reset(self) -> Array | None:
@@ -172,6 +203,10 @@ class SpaceCheck:
             ),
             most=8,
         )
+
+
+def _numbered(size: int) -> tuple[str, ...]:
+    return tuple(f"column {index}" for index in range(size))
 
 
 def _range_of_starts(starts: Array, rows: Array) -> Array:

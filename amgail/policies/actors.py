@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-from gymnasium.spaces import Box, Dict
+from gymnasium.spaces import Box
 
+from amgail.policies.columns import arranged
 from amgail.policies.policy import Policy, action_bounds, plain_policy
 from amgail.tasks import environments, modules
 from amgail.tasks.arguments import EnvKwargs, kwargs_text, parse_env_kwargs
@@ -47,8 +48,7 @@ def acting(
     with _make(function, env, env_kwargs, more) as gym:
         if isinstance(function, Policy):
             played = Environment(gym, seed, "evaluation")
-            warn_of_order(function, played)
-            yield played, policy_act(function, played)
+            yield played, policy_act(arranged(function, gym), played)
         else:
             played = _Watched(gym, seed, "evaluation")
             yield played, _user_act(function, played)
@@ -127,18 +127,6 @@ def check_fit(policy: Policy, env: Environment, name: str = "The policy") -> Non
         gives = f"a choice of {policy.low} to {policy.high}"
     if not fits:
         raise InputError(f"{name} gives {gives}; {env.name} takes {env.action_space}.")
-
-
-def warn_of_order(policy: Policy, env: Environment) -> None:
-    """A policy that was cloned without an environment has its file's order of columns, and Gymnasium sorts a Dict."""
-    space = env.gym.observation_space
-    if isinstance(space, Dict) and len(space) > 1 and len(policy.parts) == 1:
-        logger.warning(
-            "The policy takes a flat observation, and that of %s is flattened in the order %s. "
-            "If it learned from another order, train it again with --env.",
-            env.name,
-            ", ".join(map(str, space)),
-        )
 
 
 def policy_act(policy: Policy, env: Environment) -> Act:

@@ -2,9 +2,9 @@
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -73,6 +73,47 @@ def flatten(parts: Sequence[Part], observation: Any) -> Array:
     if len({piece.shape[:-1] for piece in pieces}) > 1:
         raise InputError("The observation's arrays are batches of different sizes.")
     return np.concatenate(pieces, axis=-1)
+
+
+def gather(columns: tuple[str, ...], observation: Mapping[Any, Any]) -> Array:
+    """Returns the state [S], or [B, S], of a policy whose `columns` are named after a dict's keys."""
+    leaves = dict(_leaves(observation, ""))
+    places = _places(columns, tuple(leaves))
+    try:
+        arrays = [np.asarray(leaves[key], np.float32) for key in places]
+        rows = arrays[0].size // len(next(iter(places.values())))
+        is_batch = rows != 1 or (all(a.shape[:1] == (1,) for a in arrays) and any(a.ndim > 1 for a in arrays))
+        state = np.empty((rows, len(columns)), np.float32)
+        for array, own in zip(arrays, places.values(), strict=True):
+            if is_batch and array.shape[:1] != (rows,):
+                raise ValueError(f"one has shape {array.shape}")
+            state[:, own] = array.reshape(rows, len(own))
+    except (TypeError, ValueError) as error:
+        sizes = ", ".join(f"{len(own)} for {key}" for key, own in places.items())
+        raise InputError(f"The policy needs this many numbers: {sizes} ({error}).") from error
+    return state if is_batch else state[0]
+
+
+def _leaves(observation: Mapping[Any, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for key, value in observation.items():
+        if isinstance(value, Mapping):
+            yield from _leaves(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+@lru_cache
+def _places(columns: tuple[str, ...], keys: tuple[str, ...]) -> dict[str, list[int]]:
+    from amgail.demos.keys import places_by_key
+
+    places = {key: own for key, own in zip(keys, places_by_key(columns, keys), strict=True) if own}
+    found = {place for own in places.values() for place in own}
+    if missing := [name for place, name in enumerate(columns) if place not in found]:
+        raise InputError(
+            f"The policy needs {', '.join(missing)}, and the observation has only {', '.join(keys)}. "
+            "Name its keys after those columns, or pass one array in the order of policy.columns."
+        )
+    return places
 
 
 def parts_of(space: Any) -> tuple[Part, ...]:

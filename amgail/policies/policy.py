@@ -39,6 +39,7 @@ class Policy:
         env, env_kwargs: What it was trained on. `env` is empty if that was a factory.
         source: The file that it was loaded from, if any.
         plan_steps: How many actions it plans from one observation, and then plays in turn.
+        columns: The demonstrations' name for each value of the flat state, if they had any.
     """
 
     weights: Weights
@@ -51,6 +52,7 @@ class Policy:
     env_kwargs: str = "{}"
     source: Path | None = None
     plan_steps: int = 1
+    columns: tuple[str, ...] = ()
     _planned: list[Any] = dataclasses.field(default_factory=list, init=False)
 
     @classmethod
@@ -73,6 +75,8 @@ class Policy:
 
     def __call__(self, observation: Any) -> Any:
         """Takes an observation as the environment gives it, or a batch as a vector environment does."""
+        if self.columns and not self.parts[0].path and isinstance(observation, Mapping):
+            return self.act(observations.gather(self.columns, observation))
         return self.act(observations.flatten(self.parts, observation))
 
     def act(self, state: Array) -> Any:
@@ -126,6 +130,7 @@ class Policy:
             **vars(self.normalization),
             "observation": np.array(observations.to_json(self.parts)),
             **{name: np.array(getattr(self, name)) for name in ("low", "high", "continuous", "env", "env_kwargs")},
+            **({"columns": np.array(self.columns)} if self.columns else {}),
         }
 
     @classmethod
@@ -147,6 +152,7 @@ class Policy:
                     str(arrays["env_kwargs"]),
                     source,
                     int(layout["plan_steps"]),
+                    tuple(map(str, arrays.get("columns", ()))),
                 )
                 policy._check()
                 return policy
@@ -168,6 +174,8 @@ class Policy:
         for name, shape in shapes.items():
             if arrays[name].shape != shape or arrays[name].dtype != np.float32 or not np.isfinite(arrays[name]).all():
                 raise ValueError(f"{name} should be finite float32 numbers of shape {shape}")
+        if self.columns and len(self.columns) != states:
+            raise ValueError(f"columns should hold {states} names")
         if not self.normalization.states_std.all():
             raise ValueError("states_std should hold no zero")
         if self.low.shape != self.high.shape or not (self.low <= self.high).all():

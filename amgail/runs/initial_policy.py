@@ -1,8 +1,12 @@
 """The saved policy that a run starts from."""
 
+from amgail import demos
+from amgail.policies.actors import check_fit
+from amgail.policies.columns import arranged
 from amgail.policies.policy import Policy
 from amgail.runs.run_folder import INITIAL_POLICY, RunFolder
 from amgail.settings import Settings
+from mgail.environment import Environment
 from mgail.errors import InputError
 
 
@@ -19,4 +23,11 @@ def find(settings: Settings, given: Policy | None, folder: RunFolder | None) -> 
         raise InputError("init_policy has InfoGAIL's codes. Save one behaviour first: policy.with_code(0).save(FILE).")
     if folder:
         policy.save(folder.path / INITIAL_POLICY)
+    return policy
+
+
+def fitted(policy: Policy, settings: Settings, demonstrations: demos.Demonstrations, env: Environment) -> Policy:
+    """Returns the policy for this run's order of observed values, or refuses it."""
+    policy = arranged(policy, env.gym, demos.fitted_names(demonstrations, env), settings.plays)
+    check_fit(policy, env, "init_policy")
     return policy

@@ -28,8 +28,7 @@ class Prepared(NamedTuple):
 
 def prepare(settings: Settings, demonstrations: demos.Demonstrations, env: Environment) -> Prepared:
     """Refuses demonstrations that do not suit the environment or the algorithm. It loads no TensorFlow."""
-    is_played = settings.chosen.needs_env or settings.n_episodes_test > 0
-    episodes = demos.fit(demonstrations, env, clip_actions=settings.chosen.clips_actions, may_reset=is_played)
+    episodes = demos.fit(demonstrations, env, clip_actions=settings.chosen.clips_actions, may_reset=settings.plays)
     return Prepared(episodes, list(settings.chosen.select(settings.algorithm, episodes)))
 
 
@@ -43,14 +42,14 @@ class Test(NamedTuple):
 
 
 class Trainer:
-    """`itr` is the number of iterations done."""
+    """`itr` is the number of iterations done, and `columns` names the observed values for the policy's file."""
 
     saved = (("iteration", "itr"), "env", "test_env")
 
-    def __init__(self, settings: Settings, setup: Setup) -> None:
+    def __init__(self, settings: Settings, setup: Setup, columns: tuple[str, ...] = ()) -> None:
         from mgail.stack import on_cpu
 
-        self.settings = settings
+        self.settings, self.columns = settings, columns
         self.env, self.test_env, self.init_policy = setup.env, setup.test_env, setup.init_policy
         self._on_cpu = on_cpu
         with on_cpu():
@@ -65,7 +64,8 @@ class Trainer:
         return self._for_this_task(self.learner.policy())
 
     def _for_this_task(self, policy: Policy) -> Policy:
-        return dataclasses.replace(policy, env=self.settings.env, env_kwargs=self.settings.env_kwargs, source=None)
+        env, env_kwargs, columns = self.settings.env, self.settings.env_kwargs, self.columns or policy.columns
+        return dataclasses.replace(policy, env=env, env_kwargs=env_kwargs, source=None, columns=columns)
 
     def test(self, closing: bool = False) -> Test | None:
         if not self.settings.n_episodes_test:

@@ -12,7 +12,6 @@ from typing import Any
 
 from amgail import demos
 from amgail.algorithms.interface import Setup
-from amgail.policies.actors import check_fit, warn_of_order
 from amgail.policies.policy import BEST_FILE, LAST_FILE, Policy
 from amgail.runs import advice, flagfile, initial_policy, migrations, origin, resuming
 from amgail.runs.interrupts import Interrupts
@@ -81,8 +80,7 @@ def train(
             gyms = [NoEnvironment(demonstrations)] * len(_USES)
         env, test_env = (Environment(gym, settings.seed, use) for gym, use in zip(gyms, _USES, strict=True))
         if init_policy:
-            check_fit(init_policy, env, "init_policy")
-            warn_of_order(init_policy, env)
+            init_policy = initial_policy.fitted(init_policy, settings, demonstrations, env)
         if state:
             resuming.refuse_another_run(state, settings, demonstrations, env)
         earlier = _stored_result(folder) if folder and state else None
@@ -92,7 +90,9 @@ def train(
 
         episodes, selected = prepare(settings, demonstrations, env)
         advice.announce(settings, env)
-        trainer = Trainer(settings, Setup(selected, env, test_env, init_policy))
+        trainer = Trainer(
+            settings, Setup(selected, env, test_env, init_policy), demos.fitted_names(demonstrations, env)
+        )
         run = Run(trainer, folder, origin.fingerprint(demonstrations), episodes, started)
         if folder and state:
             run.restore(state, _winner(folder))

@@ -12,7 +12,6 @@ from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
 from amgail import demos
-from amgail.policies.actors import check_fit
 from amgail.policies.policy import Policy
 from amgail.runs import flagfile, initial_policy
 from amgail.runs.interrupts import Interrupts
@@ -111,7 +110,7 @@ def _check(job: Job) -> None:
     with make_gym(settings.env, settings.env_kwargs) if has_env else NoEnvironment(job.demonstrations) as gym:
         env = Environment(gym, settings.seed)
         if job.init_policy:
-            check_fit(job.init_policy, env, "init_policy")
+            initial_policy.fitted(job.init_policy, settings, job.demonstrations, env)
         prepare(settings if has_env else dataclasses.replace(settings, n_episodes_test=0), job.demonstrations, env)
 
 

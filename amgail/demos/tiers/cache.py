@@ -7,8 +7,6 @@ from importlib import metadata, resources
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from amgail.demos import reading
 from amgail.demos.contents import Contents
 from amgail.demos.formats import saved
@@ -21,6 +19,8 @@ logger = logging.getLogger(__name__)
 
 def tier(name: str, env_id: str, env_kwargs: EnvKwargs = "{}") -> list[Episode]:
     """Processes that record at once write the same episodes, each atomically, so they need no lock."""
+    import platformdirs  # a saved policy imports this package, and needs only NumPy
+
     arguments = parse_env_kwargs(kwargs_text(env_kwargs))
     folder = Path(os.environ.get("AMGAIL_CACHE_DIR") or platformdirs.user_cache_dir("amgail")).expanduser()
     path = folder / f"{name}-{_key(env_id, arguments)}.npz"
