@@ -61,7 +61,13 @@ def fitted_names(demonstrations: Demonstrations, env: "Environment") -> tuple[st
 
 def without_environment(demonstrations: Demonstrations) -> list[Episode]:
     """Returns the episodes with the ends that the data alone implies. Discrete actions stay one column."""
-    return [each for _, contents in demonstrations.by_source() for each in settle(contents.episodes, None)]
+    settled = []
+    for _, contents in demonstrations.by_source():
+        episodes = settle(contents.episodes, None)
+        # Equal lengths alone may be chance, but failures that all last equally long ran out of time.
+        is_marked = not contents.provenance and all(each.success is not None for each in episodes)
+        settled += with_own_timeouts(episodes) if is_marked else episodes
+    return settled
 
 
 def _actions(actions: Array, env: "Environment", clip: bool) -> Array:
