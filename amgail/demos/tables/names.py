@@ -34,6 +34,7 @@ OBSERVATION_PREFIXES = ("obs", "observation", "observations")
 ACTION_PREFIXES = ("action", "actions")
 
 _ID = "(id|idx|index|indice|no|nr|num|number|name)"
+_TIME_UNIT = "(s|sec|second|ms|milli|us|ns)"
 # Patterns for a name without its separators or a plural's s. Where a file has two for one role, the first wins.
 _SPELLINGS = {
     Role.OBSERVATIONS: ("obs|observation", "state"),
@@ -48,12 +49,16 @@ _SPELLINGS = {
     Role.MASKS: ("notdone|masks",),
     Role.EPISODE_TERMINALS: ("episodeterminal",),
     Role.STARTS: ("episodestart|isfirst|isinit|newepisode",),
-    Role.EPISODE: (f"(episode|ep|traj|trajectory|demo|demonstration|rollout|trial|run){_ID}?|(env|eps){_ID}",),
+    Role.EPISODE: (
+        f"(episode|ep|traj|trajectory|demo|demonstration|rollout|trial|run){_ID}?|(env|eps){_ID}",
+        f"attempt{_ID}?",
+    ),
     Role.STOPS: ("episodeend",),
     Role.LENGTHS: ("(episode|ep|traj|trajectory|path)(length|len)",),
     Role.CLOCK: (
         f"(episode|ep|time)?(step|frame)({_ID}|count)?",
         "t|(time|timestamp|stamp|elapsed|simtime|datetime)(s|sec|ms|us|ns)?",
+        f"(t|(wall|ros|unix|epoch|system|elapsed)?time(stamp)?){_TIME_UNIT}?|(field)?headerstamp|tick",
     ),
     Role.SUCCESS: ("(is|episode|task)?(success|successe|successful|succeeded)",),
 }

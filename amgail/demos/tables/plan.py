@@ -13,13 +13,18 @@ from amgail.demos.tables.names import FLAGS, VECTORS, Role, in_order, meaning, w
 from mgail.errors import InputError
 
 _SLICE = re.compile(r"(.+)\[(\d*)(:?)(\d*)\]")
-_BOUNDARY = re.compile("(is )?(resets?|ends?|finished|first|last|starts?|game over|time limit.*)")
+_BOUNDARY = re.compile("(is )?(resets?|ends?|finished|first|last|starts?|game over|step types?|time limit.*)")
 # Words in the name of a column that we do not read, and what it might then be.
 _HINTS = {
     "reward": (Role.REWARDS, "rew|reward|rewards|return|r$"),
-    "done": (Role.DONES, "done|end|ends|finished|last|reset|term.*|trunc.*|timeout.*|limit"),
+    "done": (Role.DONES, "^d$|done|end|ends|finished|last|reset|term.*|trunc.*|timeout.*|limit"),
     "episode": (Role.EPISODE, "(episode|ep|traj|trial|demo|take|attempt|session|seq|sequence)(?! (return|reward))"),
+    "time": (Role.CLOCK, "time|timestamp|stamp|clock|sample|counter"),
+    "success": (Role.SUCCESS, "success.*|succeeded|outcome|result|passed"),
+    "masks": (Role.MASKS, "discounts?"),
 }
+# A column that makes another needless.
+_STAND_INS = {Role.DONES: Role.EPISODE, Role.MASKS: Role.TERMINALS, Role.SUCCESS: Role.SCORE}
 
 
 class Column(NamedTuple):
@@ -49,8 +54,7 @@ class Plan(NamedTuple):
             request.tell(f"--score_column={marks[0]} would rank the episodes by that column.")
         for wanted, (role, pattern) in _HINTS.items():
             alike = [name for name in self.ignored if re.search(rf"\b(?:{pattern})\b", words(name))]
-            settled = role in self.columns or (role != Role.REWARDS and Role.EPISODE in self.columns)
-            if alike and not settled:
+            if alike and not self.columns.keys() & {role, _STAND_INS.get(role)}:
                 request.warn(f"If {listing(alike)} is each step's `{wanted}`, give it that name to have it read.")
 
 

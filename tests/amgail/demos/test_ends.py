@@ -43,13 +43,25 @@ def test_rewards_under_common_names(npz, name):
     assert load(npz(without(PLAIN, "rewards") | {name: np.ones(16)})).episodes[0].total_reward == 16
 
 
-@pytest.mark.parametrize(("name", "hint"), [("reward_total", "reward"), ("lap_finished", "done"), ("take", "episode")])
+@pytest.mark.parametrize(
+    ("name", "hint"),
+    [
+        ("reward_total", "reward"),
+        ("lap_finished", "done"),
+        ("take", "episode"),
+        ("d", "done"),
+        ("sample", "time"),
+        ("outcome", "success"),
+        ("discount", "masks"),
+    ],
+)
 def test_a_column_that_might_be_a_mark_is_not_dropped_quietly(npz, caplog, name, hint):
     load(npz(without(PLAIN, "rewards") | {name: ENDED}))
     assert f"If {name} is each step's `{hint}`" in caplog.text
 
 
 def test_a_mark_that_could_be_a_start_or_an_end_is_refused(npz):
+    assert "its column step_type may mark where" in refusal(npz(PLAIN, step_type=1 + ENDED))
     assert "its column reset may mark where episodes start or end" in refusal(npz(PLAIN, reset=ENDED, terminals=FELL))
 
 

@@ -8,6 +8,10 @@ STEPS = [(episode, step) for episode, length in ((2, 6), (9, 4), (10, 6)) for st
 CLOCKS = {
     "step": lambda row, step: step,
     "t": lambda row, step: round(0.05 * step, 2),
+    "t_ms": lambda row, step: 50 * step,
+    "tick": lambda row, step: row,
+    "wall_time": lambda row, step: 1798000000 + row / 20,
+    "header.stamp": lambda row, step: 1798000000 + row / 20,
     "timestamp": lambda row, step: 1798000000 + row / 20,
     "Time": lambda row, step: f"2026-03-01T10:00:{row:02}.5",
 }
