@@ -27,7 +27,7 @@ class Setup(NamedTuple):
         episodes: The demonstrations that the algorithm selected, fitted to `env`.
         env: The training environment. The run saves it, and counts its steps as `env_steps`.
         test_env: The tests' environment. Nothing that happens there may reach learning.
-        init_policy: The policy to start from, which fits `env`. It is given again when the run resumes.
+        init_policy: The policy to start from, which fits `env` and has its bounds. It is given again on a resume.
     """
 
     episodes: Sequence[Episode]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from amgail import demos
 from amgail.algorithms.interface import Setup
 from amgail.policies.actors import policy_act
-from amgail.policies.policy import Policy
+from amgail.policies.policy import Policy, action_bounds
 from amgail.settings import Settings
 from amgail.tasks.playing import attempt
 from amgail.tasks.scores import Score
@@ -51,6 +51,9 @@ class Trainer:
 
         self.settings, self.columns = settings, columns
         self.env, self.test_env, self.init_policy = setup.env, setup.test_env, setup.init_policy
+        if self.init_policy:  # a clone's bounds may be only the range of its demonstrations
+            low, high = action_bounds(self.env.action_space)
+            setup = setup._replace(init_policy=dataclasses.replace(self.init_policy, low=low, high=high))
         self._on_cpu = on_cpu
         with on_cpu():
             self.learner = settings.chosen.build(setup, settings.for_learner())

@@ -1,9 +1,12 @@
 """Success, the choice of the best policy, and what a run says of itself."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 from gymnasium.spaces import Discrete
 
+import amgail
 from amgail.demos import Demonstrations
 from amgail.policies.policy import Policy
 from amgail.runs.no_environment import NoEnvironment
@@ -51,6 +54,14 @@ def test_the_first_test_is_the_initial_policys_and_it_stays_the_best_if_training
     longer = run([0, 0, 0], tmp_path / "second", options={"resume": True}, **given)
     assert [test.iteration for test in longer.tests] == [-1, 0, 1, 2]
     assert pull(result.policy) == pull(longer.policy) == 1
+
+
+def test_an_initial_policy_is_tested_within_its_own_bounds_and_trained_within_the_runs():
+    narrow = dataclasses.replace(run([1]).policy, low=np.float32([0]), high=np.float32([0.25]))
+    demonstrations = Demonstrations([Episode(np.zeros((2, 1)), np.ones((1, 1)))] * 2)
+    result = amgail.train(Lever, demonstrations, algorithm="bc", clone_steps=1, init_policy=narrow)
+    assert [test.return_mean for test in result.tests] == pytest.approx([-0.25, -1], abs=0.01)
+    assert (result.last_policy.low, result.last_policy.high) == (-1, 1)
 
 
 def test_an_initial_policy_that_cannot_be_used_is_refused(tmp_path):
