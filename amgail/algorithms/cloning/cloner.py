@@ -13,7 +13,7 @@ from amgail.policies.policy import Policy
 from mgail.environment import Environment
 from mgail.randomness import stream
 from mgail.stack import compiled, for_each, tf
-from mgail.types import Array, Tensor
+from mgail.types import Array, Tensor, Weights
 
 BATCH_SIZE = 256
 FIRST_LR, FINE_TUNING_LR = 3e-3, 5e-4
@@ -32,9 +32,10 @@ class Cloner:
         self.memory = memory
         self.rng = stream(settings.seed, "cloning")
         measures = Measures(memory, self.rng)
-        if settings.skip_pauses:
+        # A controller pauses for a reason, and blurring its states would weaken its feedback.
+        if settings.skip_pauses and not measures.by_controller:
             measures.mark_pauses()
-        self.noise = settings.observation_noise * measures.spacing()
+        self.noise = 0.0 if measures.by_controller else settings.observation_noise * measures.spacing()
         self.actor = Actor(given or untrained_policy(measures, env, settings, self.noise))
         steps = np.arange(settings.clone_steps)
         shape = np.minimum(1 - steps / max(len(steps), 1), (steps + 1) / WARM_UP_STEPS)
@@ -59,6 +60,11 @@ class Cloner:
         actor = self.actor
 
         def update(states: Tensor, shown: Tensor, rate: Tensor) -> Tensor:
-            return actor.backward(lambda w: tf.reduce_mean(cloning_loss(*actor.plans(w, states), shown)), rate)
+            def loss(weights: Weights) -> Tensor:
+                distances = cloning_loss(*actor.plans(weights, states), shown)
+                # A single plan should learn the mean, which averages the demonstrator's noise away.
+                return tf.reduce_mean(tf.square(distances) if actor.plan_count == 1 else distances)
+
+            return actor.backward(loss, rate)
 
         return for_each(update, states, plans, rates)

@@ -13,7 +13,10 @@ MOST_PLAN_STEPS = 8
 PLAN_CORRELATION = 0.7
 # A step is a pause if the state and the action change by less than these shares of their median change.
 PAUSE_MOTION, PAUSE_ACTION_CHANGE = 0.4, 0.5
+# A demonstrator is a controller if a nonlinear fit leaves less than this share of a linear fit's error.
+CONTROLLER_SHARE = 0.45
 _NEIGHBOUR_QUERIES = 300
+_FITTED_ROWS, _FEATURES, _BLOCK = 10_000, 300, 50
 
 
 class Measures:
@@ -26,13 +29,33 @@ class Measures:
         observed = memory.observations[np.append(self.rows, memory.stops[self.rows[:100]])]
         self.states_mean, self.states_std = common.moments(observed)
         self.actions_mean, self.actions_std = common.moments(memory.actions[self.rows])
+        self.by_controller = self._state_explains_actions(rng)
 
     def states(self, rows: Array) -> Array:
         states: Array = common.normalize(self.memory.observations[rows], self.states_mean, self.states_std)
         return states
 
+    def _state_explains_actions(self, rng: np.random.Generator) -> bool:
+        """A controller's action is a function of the state. A person's also follows an intent that no state shows."""
+        rows = np.unique(self.rows[:_FITTED_ROWS])
+        fitted = np.arange(len(rows)) // _BLOCK % 2 == 0
+        if fitted.all():
+            return False
+        states, actions = self.states(rows), (self.memory.actions[rows] - self.actions_mean) / self.actions_std
+
+        def error(*columns: Array) -> float:
+            inputs = np.hstack([*columns, np.ones((len(rows), 1))], dtype=np.float32)
+            slopes = ridge(inputs[fitted], actions[fitted], 1e-3)
+            return float(np.square(inputs[~fitted] @ slopes - actions[~fitted]).mean())
+
+        mixing = rng.normal(0, states.shape[1] ** -0.5, (states.shape[1], _FEATURES)).astype(np.float32)
+        features = np.maximum(states @ mixing + rng.normal(0, 0.7, _FEATURES), 0)
+        return error(states, features) < CONTROLLER_SHARE * error(states)
+
     def plan_steps(self) -> int:
-        """People move smoothly and keep to a strategy, which a plan can follow. A fast controller does neither."""
+        """People move smoothly and keep to a strategy, which a plan can follow."""
+        if self.by_controller:
+            return 1
         actions = self.memory.actions[self.memory.following(self.rows[:5000], MOST_PLAN_STEPS)]
         scaled = (actions - self.actions_mean) / self.actions_std
         products = (scaled * scaled[:, :1]).mean(axis=(0, 2))
@@ -68,3 +91,8 @@ class Measures:
         before = np.where((rows > 0) & (stops[rows - 1] == stops[rows]), rows - 1, rows)
         motion = np.linalg.norm((observations[rows + 1] - observations[rows]) / self.states_std, axis=1)
         return motion, np.linalg.norm((actions[rows] - actions[before]) / self.actions_std, axis=1)
+
+
+def ridge(inputs: Array, targets: Array, penalty: float) -> Array:
+    covariance = inputs.T @ inputs / len(inputs) + penalty * np.eye(inputs.shape[1])
+    return np.linalg.solve(covariance, inputs.T @ targets / len(inputs)).astype(np.float32)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from amgail.algorithms.cloning.measures import Measures
+from amgail.algorithms.cloning.measures import Measures, ridge
 from amgail.algorithms.cloning.settings import ClonerSettings
 from amgail.policies import network
 from amgail.policies.policy import Policy, action_bounds
@@ -59,8 +59,7 @@ def _linear_policy(measures: Measures, steps: int, noise: float, least: Array) -
     memory, rows = measures.memory, measures.rows
     states = measures.states(rows)
     plans = (memory.actions[memory.following(rows, steps)] - measures.actions_mean).reshape(len(rows), -1)
-    covariance = states.T @ states / len(rows) + (RIDGE + noise**2) * np.eye(states.shape[1])
-    slopes = np.linalg.solve(covariance, states.T @ plans / len(rows)).astype(np.float32)
+    slopes = ridge(states, plans, RIDGE + noise**2)
     errors = (plans - states @ slopes).reshape(-1, len(measures.actions_mean))
     spread = np.maximum(np.sqrt(np.square(errors).mean(axis=0)), least)
     return slopes / np.tile(spread, steps), spread

@@ -83,21 +83,15 @@ class Sampler:
         self.outdone = np.zeros(len(demos), bool)
         self._demo_stops = np.array([record.rows.stop for record in demos])
         self._demos_observed = np.array([record.observed for record in demos])
-        self._demos_rewarded = all(record.rewarded for record in demos)
-        self._demos_marked = all(record.rewarded or record.success is not None for record in demos)
-
-    @property
-    def _knows_demos(self) -> bool:
-        return self._demos_rewarded or (self._demos_marked and bool(self.values.mark_rewards))
 
     def measure(self) -> None:
         """Call once, after the first exploring episodes."""
         memory = self.memory
-        rows = memory.draw(self.rng, 0 if self._knows_demos else memory.demo_rows, memory.size, _MEASURED_ROWS)
-        self.reward_unit = (float(np.sqrt(np.square(self.values.floors[rows]).mean())) or 1.0) / VALUE_SIZE
+        rows = memory.draw(self.rng, 0 if self.values.knows_demos else memory.demo_rows, memory.size, _MEASURED_ROWS)
+        self.reward_unit = (_size(self.values.floors[rows])) / VALUE_SIZE
         rewards = self._transitions(rows).outcomes[:, -1]
         changes = self._transitions(memory.draw(self.rng, 0, memory.demo_rows, _MEASURED_ROWS)).outcomes[:, :-1]
-        self.outcome_sizes[:] = np.append(changes.std(axis=0) + LEAST_CHANGE, rewards.std() or 1.0)
+        self.outcome_sizes[:] = np.append(changes.std(axis=0) + LEAST_CHANGE, _size(rewards))
 
     def sample(self, noise: float, plans: int) -> Batches:
         size, rng = self.settings.batch_size, self.rng
@@ -105,14 +99,14 @@ class Sampler:
         rows = self._critic_rows(shape, size)
         later_noise = rng.standard_normal((*shape, size, self.memory.actions.shape[1]), np.float32) * np.float32(noise)
         model_rows = rows[:, 0]
-        if not self._knows_demos:
+        if not self.values.knows_demos:
             model_rows = np.hstack([self._demo_rows(POLICY_STEPS, size // 3), model_rows[:, size // 3 :]])
         gumbel = rng.gumbel(size=(POLICY_STEPS, size, plans)).astype(np.float32)
         return Batches(self.returns(rows), later_noise, self._transitions(model_rows), self._shown(size), gumbel)
 
     def _critic_rows(self, shape: tuple[int, int], size: int) -> Array:
         share, parts = int(DEMOS_SHARE * size), []
-        if self._knows_demos or not self.settings.reward_weight:
+        if self.values.knows_demos or not self.settings.reward_weight:
             parts.append(self._demo_rows(*shape, share))
         if self.expert.ranked_pool:
             parts.append(self.expert.ranked_pool.draw(self.rng, (*shape, share), 1)[..., 0])
@@ -186,5 +180,9 @@ class Sampler:
         demos = self._demo_stops.searchsorted(rows)
         known = np.empty_like(outcomes)
         known[...] = (rows + steps < stops + np.append(self._demos_observed, True)[demos])[..., None]
-        known[..., -1] = ((rows >= memory.demo_rows) | self._knows_demos) & bool(self.settings.reward_weight)
+        known[..., -1] = ((rows >= memory.demo_rows) | self.values.knows_demos) & bool(self.settings.reward_weight)
         return Transitions(states, plans, outcomes, known)
+
+
+def _size(values: Array) -> float:
+    return float(np.sqrt(np.square(values).mean())) or 1.0

@@ -1,5 +1,6 @@
 """The expert buffer: the episodes that are cloned, which the agent's better ones replace."""
 
+import statistics
 from collections.abc import Mapping
 
 import numpy as np
@@ -65,6 +66,14 @@ class ExpertBuffer:
         if len(set(totals)) > 1 and len(set(lengths)) > 1 and np.corrcoef(totals, lengths)[0, 1] > 0.5:
             return 0.0
         return float(np.mean([record.terminated for record in records if record.whole] or [False]))
+
+    def is_passed_by(self, episode: Record) -> bool:
+        return self.bar is not None and self.ranks[episode] > self.bar
+
+    def no_better(self, episodes: list[Record], than: list[Record]) -> list[bool]:
+        """Says of each episode whether nothing shows it to be better than the median of the others."""
+        usual = statistics.median_low([self.ranks[each] for each in than if each in self.ranks] or [Rank(0, 0)])
+        return [self.ranks.get(episode, usual) <= usual for episode in episodes]
 
     def promote(self, episodes: list[Record]) -> None:
         """Each replaces the worst members, unless that would cost one at least as good."""

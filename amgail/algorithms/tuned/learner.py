@@ -1,7 +1,5 @@
 """The tuned recipe's schedule: clone, explore, and then learn from every step many times."""
 
-import statistics
-
 import numpy as np
 
 from amgail.algorithms.cloning.actor import Actor
@@ -48,7 +46,7 @@ class TunedLearner(Learner):
         self.memory = memory
         self.cloner = Cloner(memory, self.env, self.settings, start)
         self.values = Values(memory, self.cloner.actor.start, self.env.time_limit, self.settings)
-        self.values.fit()
+        self.values.fit(own=[])
         ranks = self.values.ranks if self.ranks_episodes else {}
         self.expert = ExpertBuffer(memory, ranks, self.env.time_limit or LEAST_ROOM, self.ranks_episodes)
         self._start_from(self.cloner.policy())
@@ -90,11 +88,10 @@ class TunedLearner(Learner):
 
     def _review(self, record: Record) -> None:
         self.values.add(record)
-        if self.ranks_episodes:
-            if self.settings.replace_expert_interval:
-                self.untried.append(record.serial)
-            if self.update and self.expert.bar:
-                self.trust.judge(self.values.ranks[record] > self.expert.bar, record.length, self.env.steps)
+        if self.settings.replace_expert_interval and self.ranks_episodes:
+            self.untried.append(record.serial)
+        if self.update:
+            self.trust.judge(self.expert.is_passed_by(record), record.length, self.env.steps)
 
     def _promote(self) -> None:
         if self.untried:
@@ -102,7 +99,7 @@ class TunedLearner(Learner):
             self.untried = []
 
     def _fit(self) -> None:
-        self.values.fit()
+        self.values.fit(self.memory.records[self.memory.demos :])
         self.expert.restored()
         self.next_fit = int(GROWTH * self.env.steps)
 
@@ -120,13 +117,10 @@ class TunedLearner(Learner):
         """Takes `prep_time` updates of the other networks, since untrained ones would wreck a cloned policy."""
         self._fit()
         self.sampler.measure()
-        memory, ranks = self.memory, self.values.ranks
-        own = [ranks[each] for each in memory.records[memory.demos :] if each in ranks]
-        if own and self.expert.bar:
-            self.trust.calibrate([rank > self.expert.bar for rank in own])
-        if own and self.given:
-            usual = statistics.median_low(own)
-            self.sampler.outdone[:] = [ranks.get(each, usual) <= usual for each in memory.records[: memory.demos]]
+        demos, own = self.memory.records[: self.memory.demos], self.memory.records[self.memory.demos :]
+        self.trust.calibrate([self.expert.is_passed_by(record) for record in own])
+        if self.given:
+            self.sampler.outdone[:] = self.expert.no_better(demos, than=own)
         self.update = Update(self.actor, self.sampler, self.settings)
         for _ in range(self.settings.prep_time):
             self._learn(0.0 if self.settings.clone_steps or self.given else self.settings.p_lr)

@@ -12,13 +12,14 @@ LEAST_NOISE = 0.55
 # The policy's learning rate is this share of its largest while there is no trust.
 LEAST_RATE = 0.2
 # Experience alone earns this much trust, over this many steps.
-EARNED, EARNING_STEPS = 0.6, 50_000
+EARNED, EARNING_STEPS = 0.6, 6000
 
 
 class Trust:
     """Early in training the critic is inaccurate, and following it makes a good cloned policy worse.
 
     So `level` starts at 0, rises toward 1 while the agent's episodes improve on the expert buffer, and falls otherwise.
+    It never falls below what the critic has earned by its number of steps.
     """
 
     saved = ("level", "par")

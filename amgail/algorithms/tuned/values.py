@@ -34,33 +34,36 @@ class Values:
         floors: The discounted return that the episode really had from each step.
         terminal: Whether nothing follows the last step of the row's episode.
         late: The task pays only on an episode's last step.
+        totals_only: The task pays at each step, but the demonstrations have only a payment on their last.
         credit: The weights that spread such a payment over the steps, once they explain it.
         goal_reward: What each step after a success counts for, so that lingering beside the goal does not beat it.
         mark_rewards: What the task pays for a failure and for a success, where demonstrations have only those marks.
     """
 
-    saved = ("late", "credit", "goal_reward", "mark_rewards", "reports_success")
+    saved = ("late", "totals_only", "credit", "goal_reward", "mark_rewards", "reports_success")
 
     def __init__(self, memory: Memory, policy: Policy, time_limit: int | None, settings: TunedSettings) -> None:
         self.memory, self.time_limit, self.spreads = memory, time_limit, settings.spread_returns
+        self.rewards_teach = settings.reward_weight > 0
         self.normalization = policy.normalization
         length = np.mean([record.length for record in memory.records[: memory.demos]])
         self.gamma = min(max(1 - 1 / (HORIZON_SHARE * float(length)), LEAST_GAMMA), settings.gamma)
         self.rewards, self.floors = np.zeros(0, np.float32), np.zeros(0, np.float32)
         self.terminal = np.zeros(0, bool)
         self.ranks: dict[Record, Rank] = {}
-        self.late = self.reports_success = False
+        self.late = self.totals_only = self.reports_success = self.knows_demos = False
         self.credit: list[float] = []
         self.goal_reward = 0.0
         self.mark_rewards: list[float] = []
 
-    def fit(self) -> None:
-        """Learns how the task pays from all episodes so far, and values them again."""
-        memory = self.memory
-        own = memory.records[memory.demos :]
-        rewarded = _sample([record for record in memory.records if record.rewarded])
-        early = np.concatenate([[0], *(memory.rewards[record.rows][:-1] for record in rewarded)])
+    def fit(self, own: list[Record]) -> None:
+        """Learns how the task pays from the demonstrations and the agent's `own` episodes, and values all again."""
+        demos = [record for record in self.memory.records[: self.memory.demos] if record.rewarded]
+        rewarded = _sample(demos + own)
+        early = self._early_rewards(rewarded)
         self.late = not early.any()
+        pays_each_step = np.mean(self._early_rewards(_sample(own)) != 0) > 0.5
+        self.totals_only = bool(pays_each_step and not self._early_rewards(_sample(demos)).any())
         self.goal_reward = max(float(np.quantile(early, GOAL_QUANTILE)), 0.0)
         self.reports_success = any(record.success is not None for record in own)
         if self.late and self.reports_success:
@@ -75,15 +78,21 @@ class Values:
                 self.credit = credit.fit(sums, totals).tolist()
         self.restored()
 
+    def _early_rewards(self, records: list[Record]) -> Array:
+        return np.concatenate([[0], *(self.memory.rewards[record.rows][:-1] for record in records)])
+
     def restored(self) -> None:
         self.ranks.clear()
         self.rewards, self.floors = np.zeros((2, self.memory.size), np.float32)
         self.terminal = np.zeros(self.memory.size, bool)
         for record in self.memory.records:
             self.add(record)
+        self.knows_demos = all(map(self.knows, self.memory.records[: self.memory.demos]))
 
     def knows(self, record: Record) -> bool:
-        """Whether its rewards are on the simulator's scale."""
+        """Whether its rewards are on the simulator's scale, and paid as the simulator pays them."""
+        if self.totals_only and record.start < self.memory.demo_rows:
+            return False
         return record.rewarded or bool(self.mark_rewards and record.success is not None)
 
     def add(self, record: Record) -> None:
@@ -96,7 +105,7 @@ class Values:
             rewards = self._features(record) @ self.credit
             rewards[-1] += (total - rewards.sum()) * record.whole
         # A payment for the whole episode leaves nothing to come, even at the time limit.
-        terminal = record.terminated or (self.late and not self.credit and record.whole)
+        terminal = record.terminated or (self.late and not self.credit and record.whole and self.rewards_teach)
         tail = self.goal_reward * self._reached_goal(record) if terminal else float(np.median(rewards[-TAIL_STEPS:]))
 
         if record.whole:

@@ -62,7 +62,15 @@ def test_a_plan_is_as_long_as_the_actions_are_smooth(correlation, steps):
     actions = np.random.default_rng(0).normal(size=(5000, 4))
     for t in range(1, len(actions)):
         actions[t] = correlation * actions[t - 1] + np.sqrt(1 - correlation**2) * actions[t]
-    assert measures([Episode(actions, actions)]).plan_steps() == steps
+    assert measures([Episode(np.random.default_rng(1).normal(size=(5000, 2)), actions)]).plan_steps() == steps
+
+
+def test_a_controller_is_told_from_a_person_and_gets_no_plan():
+    time = np.arange(5000)[:, None]
+    states, intent = np.sin(time / [50, 77]), np.sin(time / 31)
+    controller, person = (measures([Episode(states, np.abs(states) + share * intent)]) for share in (0, 1))
+    assert (controller.by_controller, controller.plan_steps()) == (True, 1)
+    assert (person.by_controller, person.plan_steps()) == (False, 8)
 
 
 def test_the_spacing_is_to_other_episodes():

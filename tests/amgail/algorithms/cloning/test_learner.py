@@ -20,7 +20,7 @@ def clone(episodes, **given):
 
 
 @pytest.mark.parametrize(("algorithm", "least", "most"), [("bc", 0.38, 0.52), ("filtered_bc", 0.78, 0.92)])
-def test_one_plan_learns_the_median_of_what_is_kept_without_a_simulator_step(algorithm, least, most):
+def test_one_plan_learns_the_mean_of_what_is_kept_without_a_simulator_step(algorithm, least, most):
     result = clone(GRADED.episodes, env=PENDULUM, algorithm=algorithm, plans=1)
     assert least < np.median(result.policy(STATES[:-1])) < most
     assert (result.summary["env_steps"], len(result.tests)) == (0, 1)
@@ -28,7 +28,7 @@ def test_one_plan_learns_the_median_of_what_is_kept_without_a_simulator_step(alg
 
 def test_of_two_strategies_it_takes_the_commoner_and_never_their_mean():
     episodes = [Episode(STATES, np.full((20, 1), side)) for side in [1.0] * 7 + [-1.0] * 3]
-    np.testing.assert_allclose(clone(episodes).policy(STATES[:-1]), 1, atol=0.1)
+    np.testing.assert_allclose(clone(episodes, plans=4).policy(STATES[:-1]), 1, atol=0.1)
 
 
 def test_held_out_episodes_are_measured_beside_repeating_the_last_action():

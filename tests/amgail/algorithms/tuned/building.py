@@ -28,7 +28,7 @@ def valued(demos, own=(), time_limit=None, **given):
     for episode in own:
         memory.add(episode)
     values = Values(memory, plain(), time_limit, TunedSettings(**{"gamma": 0.5, **given}))
-    values.fit()
+    values.fit(memory.records[len(demos) :])
     return values
 
 

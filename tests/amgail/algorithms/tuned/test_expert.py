@@ -48,5 +48,5 @@ def test_trust_follows_improvements_against_the_clones_own_rate():
     assert trust.hold == pytest.approx(0.5)
     assert trust.noise > quiet
     for _ in range(10):
-        trust.judge(False, 200, steps=25_000)
+        trust.judge(False, 200, steps=3000)
     assert trust.level == pytest.approx(0.3), "experience keeps what it has earned"

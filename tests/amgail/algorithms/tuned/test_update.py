@@ -38,9 +38,16 @@ def test_the_critic_and_the_model_see_nothing_that_was_not_recorded():
     assert set(outcomes[known[:, 0] == 1, 0]) == {2}
 
 
+def test_a_reward_that_never_varies_keeps_its_size_for_the_model():
+    sampler = sampler_of([paying([0.1] * 5)], [paying([0.1] * 5)], plan_steps=1)
+    sampler.measure()
+    outcomes = sampler.sample(noise=0.1, plans=1).transitions.outcomes
+    np.testing.assert_allclose(outcomes[..., -1] / sampler.outcome_sizes[-1], 1, rtol=1e-4)
+
+
 @pytest.fixture(scope="module")
 def learner():
-    trainer = build_trainer(**TINY["tuned"], plan_steps=2, action_noise=2)
+    trainer = build_trainer(**TINY["tuned"], plans=4, plan_steps=2, action_noise=2)
     for trainer.itr in range(25):
         trainer.train_step()
     return trainer.learner

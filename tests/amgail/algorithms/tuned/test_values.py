@@ -35,6 +35,11 @@ def test_a_mark_of_success_is_worth_what_the_task_pays_for_one_and_a_score_is_ne
     assert ranks(valued(marked, [paying([1, 20], End.FALL, success=True)]))[:2] == [None, None]
 
 
+def test_totals_on_the_last_row_are_not_taken_for_the_rewards_of_a_task_that_pays_at_each_step():
+    values = valued([paying([0, 0, 0, 40])], [paying([1, 2, 3, 4])])
+    assert (ranks(values)[0], values.knows_demos) == (None, False)
+
+
 def paid_at_the_end(reward, count=40):
     rng, episodes, true = np.random.default_rng(0), [], []
     for length in rng.integers(20, 60, count):
