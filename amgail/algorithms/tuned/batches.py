@@ -17,7 +17,7 @@ POLICY_STEPS = 5
 # Of the critic's rows, this share comes from the demonstrations, and as many from the expert buffer.
 DEMOS_SHARE = 0.15
 # Of the policy's rows. Staying near the agent's own actions bounds the step in states that no expert has seen.
-AGENT_SHARE = 0.5
+AGENT_SHARE = 0.25
 # Of the other rows, from the original demonstrations. The agent's best episodes leave out the starts that it fails at.
 FIRST_SHARE = 0.5
 # The root mean square that returns are scaled to. Values near 1 would drown in the noise of Adam's steps.

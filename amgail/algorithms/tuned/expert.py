@@ -13,6 +13,8 @@ from mgail.types import Array
 
 # An episode counts as an improvement if it beats this share of the cloning weight.
 BAR_QUANTILE = 0.25
+# It comes near if it is less than this many of the weighted standard deviations below that.
+NEAR = 3
 
 
 class ExpertBuffer:
@@ -60,6 +62,8 @@ class ExpertBuffer:
             self.ranked_pool = Pool(self.memory, self.ranked)
             shares = self.pool.cumulative[: len(self.ranked)]
             self.bar = self.ranks[self.ranked[shares.searchsorted(BAR_QUANTILE * shares[-1])]]
+            totals = [self.ranks[record].total for record in self.ranked]
+            self._deviation = float(np.sqrt(np.cov(totals, aweights=np.diff(shares, prepend=0), bias=True)))
 
     def _ending_share(self, records: list[Record]) -> float:
         totals, lengths = [self.ranks[each].total for each in self.ranked], [each.length for each in self.ranked]
@@ -69,6 +73,9 @@ class ExpertBuffer:
 
     def is_passed_by(self, episode: Record) -> bool:
         return self.bar is not None and self.ranks[episode] > self.bar
+
+    def is_neared_by(self, episode: Record) -> bool:
+        return self.bar is None or self.ranks[episode].total >= self.bar.total - NEAR * self._deviation
 
     def no_better(self, episodes: list[Record], than: list[Record]) -> list[bool]:
         """Says of each episode whether nothing shows it to be better than the median of the others."""

@@ -1,5 +1,7 @@
 """The tuned recipe's schedule: clone, explore, and then learn from every step many times."""
 
+import bisect
+
 import numpy as np
 
 from amgail.algorithms.cloning.actor import Actor
@@ -17,8 +19,8 @@ from amgail.policies.policy import Policy
 from mgail import checkpoint, common
 
 STEPS_PER_ITERATION = 10
-# Updates come every second iteration at first. The gap grows by as much after each this many, up to a limit.
-FIRST_GAP, THINNING_ITERS, LONGEST_GAP = 2, 5000, 6
+# Each iteration has an update at first. The gap between updates doubles at each of these iterations.
+THINNING_ITERS = (1500, 10_000)
 # How the task pays is learned again, and the memory trimmed, each time the agent's steps have grown by this factor.
 GROWTH = 1.25
 # The expert buffer has room for one episode, which without a time limit means this many steps.
@@ -81,7 +83,7 @@ class TunedLearner(Learner):
         if self.env.steps >= self.next_fit:
             self._fit()
         self._trim()
-        if iteration % min(FIRST_GAP * (1 + iteration // THINNING_ITERS), LONGEST_GAP) == 0:
+        if iteration % 2 ** bisect.bisect(THINNING_ITERS, iteration) == 0:
             size = 1 / (1 + iteration / settings.settle_iters)
             self._learn(size * self.trust.rate * settings.p_lr)
             self.average += np.float32(size * settings.average_rate) * (self.explorer.flat - self.average)
@@ -91,7 +93,7 @@ class TunedLearner(Learner):
         if self.settings.replace_expert_interval and self.ranks_episodes:
             self.untried.append(record.serial)
         if self.update:
-            self.trust.judge(self.expert.is_passed_by(record), record.length, self.env.steps)
+            self.trust.judge(self.expert.is_passed_by(record), self.expert.is_neared_by(record), record.length)
 
     def _promote(self) -> None:
         if self.untried:

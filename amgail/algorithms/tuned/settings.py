@@ -42,9 +42,9 @@ class TunedSettings(ClonerSettings, ImitatorConfig):
     fill_steps: int = setting(1000, "Exploring steps before the first update.", at_least=10)
     action_noise: float = setting(0.85, "Size of the exploring noise, relative to the demonstrations' spread.", above=0)
     anchor_weight: float = setting(3.0, "Weight of the cloning loss after the cloned start.", at_least=0)
-    anchor_range: float = setting(7.5, "Factor by which that weight may fall while the agent improves.", at_least=1)
-    average_rate: float = setting(0.1, "How fast the tested average of the weights follows.", above=0, at_most=1)
-    settle_iters: int = setting(1000, "Iterations after which the policy's updates are half as large.", at_least=1)
+    anchor_range: float = setting(10.0, "Largest factor by which that weight falls as the agent improves.", at_least=1)
+    average_rate: float = setting(0.05, "How fast the tested average of the weights follows.", above=0, at_most=1)
+    settle_iters: int = setting(2500, "Iterations after which the policy's updates are half as large.", at_least=1)
 
     critic_updates: int = setting(2, "Critic updates before each policy step.", at_least=1, at_most=100)
     critic_steps: int = setting(4, "Rewards in each of the critic's targets, to whole plans.", at_least=1, at_most=100)

@@ -11,7 +11,7 @@ LEAST_PAR, MOST_PAR = 0.25, 0.6
 LEAST_NOISE = 0.55
 # The policy's learning rate is this share of its largest while there is no trust.
 LEAST_RATE = 0.2
-# Experience alone earns this much trust, over this many steps.
+# Experience alone earns this much trust, over this many steps of episodes that come near the expert buffer's.
 EARNED, EARNING_STEPS = 0.6, 6000
 
 
@@ -19,31 +19,34 @@ class Trust:
     """Early in training the critic is inaccurate, and following it makes a good cloned policy worse.
 
     So `level` starts at 0, rises toward 1 while the agent's episodes improve on the expert buffer, and falls otherwise.
-    It never falls below what the critic has earned by its number of steps.
+    It never falls below what experience has `earned`.
     """
 
-    saved = ("level", "par")
+    saved = ("level", "earned", "par")
 
     def __init__(self, settings: TunedSettings, action_size: int) -> None:
         self.settings = settings
-        # Many values that are all disturbed at once would leave nothing of the plan.
-        self.most_noise = float(settings.action_noise * action_size**-0.25)
+        # Many values that all move at once would leave nothing of the plan, so each gets less room.
+        room = float(action_size**-0.25)
+        self.most_noise = settings.action_noise * room
+        self.range = max(settings.anchor_range * room, 1.0)
         self.clones = bool(settings.clone_steps and settings.anchor_weight)
-        self.level = 0.0
+        self.level = self.earned = 0.0
         self.par = LEAST_PAR
 
     def calibrate(self, improved: list[bool]) -> None:
         """Takes the verdicts on the episodes from before the first update."""
         self.par = min(max(sum(improved) / len(improved), LEAST_PAR), MOST_PAR)
 
-    def judge(self, improved: bool, length: int, steps: int) -> None:
+    def judge(self, improved: bool, near: bool, length: int) -> None:
+        self.earned = min(self.earned + EARNED * near * length / EARNING_STEPS, EARNED)
         change = GAIN * math.sqrt(length / USUAL_LENGTH) * (1 if improved else -self.par / (1 - self.par))
-        self.level = min(max(self.level + change, EARNED * min(steps / EARNING_STEPS, 1)), 1.0)
+        self.level = min(max(self.level + change, self.earned), 1.0)
 
     @property
     def hold(self) -> float:
         """The cloning loss's weight."""
-        return float(self.settings.anchor_weight * self.settings.anchor_range**-self.level) * self.clones
+        return float(self.settings.anchor_weight * self.range**-self.level) * self.clones
 
     @property
     def rate(self) -> float:

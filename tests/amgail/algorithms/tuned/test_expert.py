@@ -36,17 +36,22 @@ def test_the_bar_is_set_by_the_episodes_that_are_cloned_most():
     assert promoted(mixed, []).bar.total == 100.5
 
 
+def test_an_episode_far_below_even_demonstrations_is_not_near_them():
+    expert = promoted([paying([total, 0.5]) for total in (100, 101, 102)], [paying([99, 0.5]), paying([60, 0.5])])
+    assert [expert.is_neared_by(record) for record in expert.memory.records[3:]] == [True, False]
+
+
 def test_trust_follows_improvements_against_the_clones_own_rate():
     trust = Trust(TunedSettings(anchor_weight=3, anchor_range=6), action_size=1)
     trust.calibrate([True, False])
     quiet = trust.noise
     for improved in [True, False] * 10:
-        trust.judge(improved, 200, steps=0)
+        trust.judge(improved, False, 200)
     assert (trust.hold, trust.noise) == (3, quiet)
     for _ in range(10):
-        trust.judge(True, 200, steps=0)
+        trust.judge(True, False, 200)
     assert trust.hold == pytest.approx(0.5)
     assert trust.noise > quiet
-    for _ in range(10):
-        trust.judge(False, 200, steps=3000)
+    for near in [True, False] * 15:
+        trust.judge(False, near, 200)
     assert trust.level == pytest.approx(0.3), "experience keeps what it has earned"
