@@ -73,7 +73,7 @@ _MGAIL = Entry(
         fixed=("reward_weight", "replace_expert_interval"),
     ),
 )
-_BC = Entry("BC", _CLONING, replace(_CLONING, presets=cloning.PRESETS | {"n_episodes_test": 5}))
+_BC = Entry("BC", _CLONING, _CLONING)
 
 # In the order in which reports show them.
 ALGORITHMS = {

@@ -1,5 +1,6 @@
 """A learner that only clones."""
 
+import zlib
 from typing import Any
 
 from amgail.algorithms.cloning import validation
@@ -10,6 +11,7 @@ from amgail.algorithms.cloning.settings import CloningSettings
 from amgail.algorithms.interface import Learner, Metrics, Setup
 from amgail.policies.policy import Policy
 from mgail import checkpoint, common
+from mgail.episode import Episode
 
 # The held-out episodes are measured after this share of the updates, and then learned from too.
 SHARE_BEFORE_VALIDATION = 0.75
@@ -21,7 +23,7 @@ class CloningLearner(Learner):
     saved = ("stats", "errors")
 
     def __init__(self, setup: Setup, settings: CloningSettings) -> None:
-        self.memory = Memory(setup.episodes)
+        self.memory = Memory(sorted(setup.episodes, key=_by_content))
         self.cloner = Cloner(self.memory, setup.env, settings, setup.init_policy)
         self.returns = [each.total_reward for each in setup.episodes if each.whole and each.total_reward is not None]
         self.clone = self.cloner.policy()
@@ -55,3 +57,8 @@ class CloningLearner(Learner):
     def restore(self, state: checkpoint.State) -> None:
         super().restore(state)
         self.clone = Policy.from_arrays(checkpoint.under("policy", state))
+
+
+def _by_content(episode: Episode) -> int:
+    """The same episodes give the same policy, in whatever order a file has them."""
+    return zlib.crc32(episode.observations.tobytes(), zlib.crc32(episode.actions.tobytes()))

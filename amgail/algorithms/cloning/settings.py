@@ -6,7 +6,7 @@ from mgail.config import Config, Schedule, Seeded
 from mgail.errors import InputError
 from mgail.setting import setting, settings_of
 
-PRESETS = {"n_train_iters": 1, "clone_steps": 5000, "p_size": (256, 256)}
+PRESETS = {"n_train_iters": 1, "n_episodes_test": 5, "clone_steps": 5000, "p_size": (256, 256)}
 # Cloning has a rate and a batch size of its own, and no dropout. It passes over the rest of MGAIL's settings.
 IGNORED = tuple(settings_of(Config).keys() - {"p_lr", "batch_size", "do_keep_prob"})
 

@@ -31,6 +31,11 @@ def test_of_two_strategies_it_takes_the_commoner_and_never_their_mean():
     np.testing.assert_allclose(clone(episodes, plans=4).policy(STATES[:-1]), 1, atol=0.1)
 
 
+def test_the_order_of_the_episodes_does_not_change_the_policy():
+    first, second = (clone(GRADED.episodes[::order], clone_steps=50).policy for order in (1, -1))
+    np.testing.assert_equal(first.arrays(), second.arrays())
+
+
 def test_held_out_episodes_are_measured_beside_repeating_the_last_action():
     rng = np.random.default_rng(0)
     states = rng.normal(size=(20, 100, 3))
