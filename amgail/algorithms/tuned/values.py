@@ -14,7 +14,7 @@ from mgail.types import Array
 # The critic looks ahead over this share of a demonstration, within these discounts and `gamma`.
 HORIZON_SHARE, LEAST_GAMMA = 0.5, 0.95
 # An episode that is cut off is taken to go on at the median of its last rewards.
-TAIL_STEPS = 10
+TAIL_STEPS, FLOOR_TAIL_SHARE = 10, 0.25
 GOAL_QUANTILE = 0.99
 _SAMPLED_EPISODES = 300
 
@@ -114,6 +114,9 @@ class Values:
                 total = float(rewards[:limit].sum())
             self.ranks[record] = Rank(total + max(limit - length, 0) * tail, -length * int(np.sign(total)) * terminal)
 
+        if not terminal:
+            # A floor must not count on a lucky last moment to last.
+            tail = min(tail, float(rewards[-max(int(FLOOR_TAIL_SHARE * length), 1) :].mean()))
         extended = rewards.copy()
         extended[-1] += self.gamma * tail / max(1 - self.gamma, 1 / (self.time_limit or 1000))
         floors = itertools.accumulate(extended[::-1].tolist(), lambda later, reward: reward + self.gamma * later)

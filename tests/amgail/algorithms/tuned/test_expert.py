@@ -36,8 +36,8 @@ def test_the_bar_is_set_by_the_episodes_that_are_cloned_most():
     assert promoted(mixed, []).bar.total == 100.5
 
 
-def test_an_episode_far_below_even_demonstrations_is_not_near_them():
-    expert = promoted([paying([total, 0.5]) for total in (100, 101, 102)], [paying([99, 0.5]), paying([60, 0.5])])
+def test_an_episode_far_below_consistent_demonstrations_is_not_near_them():
+    expert = promoted([paying([total, 0.5]) for total in (100, 101, 102)], [paying([100, 0.5]), paying([60, 0.5])])
     assert [expert.is_neared_by(record) for record in expert.memory.records[3:]] == [True, False]
 
 

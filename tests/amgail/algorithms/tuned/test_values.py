@@ -13,6 +13,11 @@ def test_a_floor_is_the_discounted_return_and_goes_on_past_a_time_limit():
     assert (values.terminal[ended.start], values.terminal[cut.start]) == (True, False)
 
 
+def test_a_floor_does_not_count_on_a_swing_to_stay_at_its_top():
+    values = valued([paying(np.tile([-8] * 10 + [0] * 10, 4))])
+    assert values.floors[79] == -4
+
+
 def test_demonstrations_are_compared_over_the_tasks_own_time_limit():
     short, long, partial = paying([1, 1]), paying([1, 1, 1, 1, 50, 50]), paying([9, 9], End.CUT)
     assert [rank and rank.total for rank in ranks(valued([short, long, partial], time_limit=4))] == [4, 4, None]
