@@ -76,11 +76,13 @@ class Measures:
     def mark_pauses(self) -> None:
         """Leaves out the steps that would teach a clone to stand still. Holding still at an episode's end stays."""
         memory = self.memory
-        least_motion, least_change = map(np.median, self._changes(self.rows))
+        motion, change = self._changes(self.rows)
+        # Where most of a log is idle, its median says nothing about moving.
+        usual_motion, usual_change = max(np.median(motion), 0.2 * np.quantile(motion, 0.9)), np.median(change)
         for record in memory.records[: memory.demos]:
             rows = np.arange(record.start, record.rows.stop)
             motion, change = self._changes(rows)
-            active = (motion >= PAUSE_MOTION * least_motion) | (change > PAUSE_ACTION_CHANGE * least_change)
+            active = (motion >= PAUSE_MOTION * usual_motion) | (change > PAUSE_ACTION_CHANGE * usual_change)
             active[np.flatnonzero(active).max(initial=0) :] = True
             record.active = int(active.sum())
             memory.active_rows[record.start : record.start + record.active] = rows[active]

@@ -89,7 +89,7 @@ class ExpertBuffer:
             rank, lost = self.ranks[episode], 0
             if ranked and rank <= self.ranks[ranked[0]]:
                 continue
-            free = self.room - sum(record.length for record in ranked)
+            free = max(self.room, episode.length) - sum(record.length for record in ranked)
             while free < episode.length and lost < len(ranked) and self.ranks[ranked[lost]] < rank:
                 free += ranked[lost].length
                 lost += 1

@@ -120,7 +120,7 @@ class TunedLearner(Learner):
         self._fit()
         self.sampler.measure()
         demos, own = self.memory.records[: self.memory.demos], self.memory.records[self.memory.demos :]
-        self.trust.calibrate([self.expert.is_passed_by(record) for record in own])
+        self.trust.calibrate([self.expert.is_passed_by(record) for record in own if record.whole])
         if self.given:
             self.sampler.outdone[:] = self.expert.no_better(demos, than=own)
         self.update = Update(self.actor, self.sampler, self.settings)

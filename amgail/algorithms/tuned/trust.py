@@ -36,7 +36,7 @@ class Trust:
 
     def calibrate(self, improved: list[bool]) -> None:
         """Takes the verdicts on the episodes from before the first update."""
-        self.par = min(max(sum(improved) / len(improved), LEAST_PAR), MOST_PAR)
+        self.par = min(max(sum(improved) / max(len(improved), 1), LEAST_PAR), MOST_PAR)
 
     def judge(self, improved: bool, near: bool, length: int) -> None:
         self.earned = min(self.earned + EARNED * near * length / EARNING_STEPS, EARNED)

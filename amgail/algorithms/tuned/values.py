@@ -34,13 +34,14 @@ class Values:
         floors: The discounted return that the episode really had from each step.
         terminal: Whether nothing follows the last step of the row's episode.
         late: The task pays only on an episode's last step.
-        totals_only: The task pays at each step, but the demonstrations have only a payment on their last.
+        dense: The task pays at most steps.
+        longest: The length of the longest episode, which stands in for a time limit that is not declared.
         credit: The weights that spread such a payment over the steps, once they explain it.
         goal_reward: What each step after a success counts for, so that lingering beside the goal does not beat it.
         mark_rewards: What the task pays for a failure and for a success, where demonstrations have only those marks.
     """
 
-    saved = ("late", "totals_only", "credit", "goal_reward", "mark_rewards", "reports_success")
+    saved = ("late", "dense", "longest", "credit", "goal_reward", "mark_rewards", "reports_success")
 
     def __init__(self, memory: Memory, policy: Policy, time_limit: int | None, settings: TunedSettings) -> None:
         self.memory, self.time_limit, self.spreads = memory, time_limit, settings.spread_returns
@@ -51,9 +52,10 @@ class Values:
         self.rewards, self.floors = np.zeros(0, np.float32), np.zeros(0, np.float32)
         self.terminal = np.zeros(0, bool)
         self.ranks: dict[Record, Rank] = {}
-        self.late = self.totals_only = self.reports_success = self.knows_demos = False
+        self.late = self.dense = self.reports_success = self.knows_demos = False
         self.credit: list[float] = []
         self.goal_reward = 0.0
+        self.longest = 0
         self.mark_rewards: list[float] = []
 
     def fit(self, own: list[Record]) -> None:
@@ -62,8 +64,9 @@ class Values:
         rewarded = _sample(demos + own)
         early = self._early_rewards(rewarded)
         self.late = not early.any()
-        pays_each_step = np.mean(self._early_rewards(_sample(own)) != 0) > 0.5
-        self.totals_only = bool(pays_each_step and not self._early_rewards(_sample(demos)).any())
+        self.dense = bool(np.mean(self._early_rewards(_sample(own)) != 0) > 0.5)
+        self.longest = max(record.length for record in self.memory.records[: self.memory.demos] + own)
+        self.mark_rewards = []
         self.goal_reward = max(float(np.quantile(early, GOAL_QUANTILE)), 0.0)
         self.reports_success = any(record.success is not None for record in own)
         if self.late and self.reports_success:
@@ -91,7 +94,9 @@ class Values:
 
     def knows(self, record: Record) -> bool:
         """Whether its rewards are on the simulator's scale, and paid as the simulator pays them."""
-        if self.totals_only and record.start < self.memory.demo_rows:
+        rewards = self.memory.rewards[record.rows]
+        has_only_a_total = record.length > 1 and rewards[-1] and not rewards[:-1].any()
+        if self.dense and has_only_a_total and record.start < self.memory.demo_rows:
             return False
         return record.rewarded or bool(self.mark_rewards and record.success is not None)
 
@@ -109,7 +114,7 @@ class Values:
         tail = self.goal_reward * self._reached_goal(record) if terminal else float(np.median(rewards[-TAIL_STEPS:]))
 
         if record.whole:
-            limit = self.time_limit or length
+            limit = self.time_limit or max(self.longest, length)
             if length > limit and (self.credit or not self.late):
                 total = float(rewards[:limit].sum())
             self.ranks[record] = Rank(total + max(limit - length, 0) * tail, -length * int(np.sign(total)) * terminal)

@@ -69,7 +69,8 @@ def learner_state(state: State) -> State:
         "expert/members": list(range(memory.demos)),
         "expert/promotions": expert.get("promotions", 0),
         "stats": {},
-        "given": True,
+        # Its own actions may stand in only for demonstrations that can be shown to be worse.
+        "given": ("promotions" in expert and not expert.get("unrated")) or not state["run"]["settings"]["clone_steps"],
     }
 
 

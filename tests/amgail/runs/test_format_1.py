@@ -1,5 +1,6 @@
 """Checkpoints, policies and a sweep of format version 1, which every later release must open. Never regenerate them."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -7,10 +8,12 @@ import numpy as np
 import pytest
 
 from amgail import demos
+from amgail.algorithms.cloning.memory import Memory
 from amgail.policies.policy import LAST_FILE, Policy
-from amgail.runs.run_folder import stored_settings
+from amgail.runs.run_folder import RunFolder, stored_settings
 from amgail.settings import resolve
 from amgail.sweep.names import run_folders, run_name
+from mgail.checkpoint import under
 from mgail.episode import Episode
 from tests.runs import metrics, resume
 
@@ -36,6 +39,23 @@ def test_the_stored_tuned_checkpoint_resumes_and_trains(tmp_path):
     assert longer.tests[-1].iteration == 60
     stored = Policy.load(STORED / "tuned").weights["dense0"]["weights"]
     assert 0 < np.abs(longer.last_policy.weights["dense0"]["weights"] - stored).max() < 0.05
+
+
+def test_a_tuned_checkpoint_keeps_its_episodes_and_trains_with_a_partial_one(tmp_path):
+    run_dir = shutil.copytree(STORED / "tuned", tmp_path / "run")
+    (path,) = run_dir.glob("checkpoint-*.npz")
+    arrays = dict(np.load(path))
+    values = json.loads(arrays["values"].tobytes())
+    values["algorithm/er_agent/scores"].popitem()
+    np.savez(path, **arrays | {"values": np.frombuffer(json.dumps(values).encode(), np.uint8)})
+
+    memory = Memory.from_state(under("learner/memory", RunFolder(run_dir).checkpoints.read()))
+    for buffer, records in ("expert", memory.records[: memory.demos]), ("agent", memory.records[memory.demos :]):
+        stored = arrays[f"algorithm/er_{buffer}/actions"][arrays[f"algorithm/er_{buffer}/episode_ids"] >= 0]
+        kept = np.concatenate([memory.actions[record.rows] for record in records])
+        assert sorted(kept.ravel()) == sorted(stored.ravel())
+    assert not memory.records[-1].whole
+    assert "critic_loss" in resume(run_dir, {"n_train_iters": 45}, demonstrations=demonstrations()).tests[-1].losses
 
 
 def test_the_stored_checkpoint_resumes_and_trains(tmp_path):

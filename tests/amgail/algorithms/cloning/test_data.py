@@ -57,6 +57,13 @@ def test_a_pause_is_passed_over_but_holding_still_at_the_end_is_not():
     assert found.memory.active_rows[: first.active].tolist() == [0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13]
 
 
+def test_pauses_are_found_in_a_log_that_is_mostly_idle():
+    path = np.r_[np.zeros(120), np.arange(100.0)][:, None]
+    found = measures([Episode(path, path[:-1])])
+    found.mark_pauses()
+    assert found.memory.records[0].active == 99
+
+
 @pytest.mark.parametrize(("correlation", "steps"), [(0, 1), (0.87, 3), (0.99, 8)])
 def test_a_plan_is_as_long_as_the_actions_are_smooth(correlation, steps):
     actions = np.random.default_rng(0).normal(size=(5000, 4))

@@ -4,6 +4,7 @@ import pytest
 from amgail.algorithms.tuned.expert import ExpertBuffer
 from amgail.algorithms.tuned.settings import TunedSettings
 from amgail.algorithms.tuned.trust import Trust
+from mgail.episode import End
 from tests.amgail.algorithms.tuned.building import paying, valued
 
 
@@ -16,11 +17,12 @@ def promoted(demos, own):
 
 @pytest.mark.parametrize(
     ("rewards", "members"),
-    [([2, 1], [0, 2, 3]), ([1, 1], [0, 1, 2]), ([1, 1, 1], [0, 1, 2]), ([2, 2, 1], [0, 3])],
-    ids=["better than the worst", "a tie", "would cost a better one", "displaces two"],
+    [([2, 1], [0, 2, 3]), ([1, 1], [0, 1, 2]), ([1, 1, 1], [0, 1, 2]), ([2, 2, 1], [0, 3]), ([5] * 9, [3])],
+    ids=["better than the worst", "a tie", "would cost a better one", "displaces two", "longer than the buffer"],
 )
 def test_an_episode_replaces_only_worse_ones(rewards, members):
-    assert promoted([paying([3, 3]), paying([1, 1]), paying([2, 2])], [paying(rewards)]).members == members
+    *demos, own = (paying(each, End.FALL) for each in ([3, 3], [1, 1], [2, 2], rewards))
+    assert promoted(demos, [own]).members == members
 
 
 def test_demonstrations_that_cannot_be_compared_stay_and_keep_half_the_weight():

@@ -41,8 +41,22 @@ def test_a_mark_of_success_is_worth_what_the_task_pays_for_one_and_a_score_is_ne
 
 
 def test_totals_on_the_last_row_are_not_taken_for_the_rewards_of_a_task_that_pays_at_each_step():
-    values = valued([paying([0, 0, 0, 40])], [paying([1, 2, 3, 4])])
-    assert (ranks(values)[0], values.knows_demos) == (None, False)
+    values = valued([paying([0, 0, 0, 40]), paying([1, 1, 1, 1])], [paying([1, 2, 3, 4])])
+    assert [rank and rank.total for rank in ranks(values)] == [None, 4, 10]
+    assert not values.knows_demos
+
+
+def test_marks_lose_their_worth_once_the_task_pays_before_the_end():
+    values = valued([paying(None, steps=3, success=True)], [paying([0, 0, 0], success=False)])
+    assert ranks(values)[0].total == 1
+    values.memory.add(paying([0, 2, 0], success=False))
+    values.fit(values.memory.records[1:])
+    assert ranks(values)[0] is None
+
+
+def test_without_a_time_limit_a_success_still_beats_lingering():
+    lingers, succeeds = ranks(valued([paying([0.9] * 50)], [paying([0.9, 1], End.FALL, success=True)]))
+    assert succeeds > lingers
 
 
 def paid_at_the_end(reward, count=40):
