@@ -171,7 +171,7 @@ class Demonstrations:
         for name, contents in self.by_source():
             foreign = contents.provenance is not None and contents.provenance.env != env_id.rpartition(":")[2]
             if foreign:
-                logger.warning("%s was recorded elsewhere than in %s. The copy does not say so.", name, env_id)
+                logger.warning("%s was not recorded in %s. The copy names no environment.", name, env_id)
             parts.append((name, dataclasses.replace(contents, provenance=None) if foreign else contents))
         return Demonstrations.of_sources(parts)
 

@@ -29,11 +29,11 @@ def build_each(build: Callable[[Item], Episode], items: Iterable[Item]) -> list[
 
 
 def spans(stops: Array) -> Iterator[tuple[int, int]]:
-    """Yields the first row of each piece and the row after its last, given the latter."""
+    """Yields the first row of each episode and the row after its last, given the latter."""
     return pairwise([0, *stops.tolist()])
 
 
 def last_fills_time_limit(stops: Array) -> bool:
-    """Whether the last piece is exactly as long as the longest other. For files whose last flag proves nothing."""
+    """Whether the last episode is exactly as long as the longest other. For files whose last flag proves nothing."""
     lengths = np.diff(stops, prepend=0)
     return bool(lengths[-1] == lengths[:-1].max(initial=0))

@@ -24,7 +24,7 @@ _ANT_SIZES = " Ant's observations have size 111 in -v2, 27 in -v4 and 105 in -v5
 def fit(
     demonstrations: Demonstrations, env: "Environment", clip_actions: bool, may_reset: bool = True
 ) -> list[Episode]:
-    """Returns the episodes with one-hot discrete actions, the ends that the time limit implies, and usable poses.
+    """Returns the episodes with one-hot discrete actions, the ends that the time limit implies, and simulator states.
 
     Rows may be divided or joined, so the episodes need not match those given. If the order or the range of the
     observations is in doubt and `may_reset` allows, the environment is reset once for comparison.

@@ -38,7 +38,7 @@ def load(
         env_kwargs: The environment's arguments, under which a tier is recorded.
         observation_columns: Names or patterns of the columns or keys that make up an observation, in order.
         action_columns: The same for an action.
-        score_column: A column with one mark for each episode, where higher is better.
+        score_column: A column with one score for each episode, where higher is better.
         filter_key: The subset of a robomimic file to read.
         observation_space: In place of `env_id`'s. If it is a Dict, columns named after its keys are found.
     """

@@ -1,4 +1,4 @@
-"""Simulator poses for demonstrations, from the file or rebuilt from the observations."""
+"""Simulator states (qpos and qvel) for demonstrations, from the file or rebuilt from the observations."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -38,7 +38,7 @@ def layout_of(env: "Environment") -> Layout | None:
 
 
 def poses_for(episode: Episode, env: "Environment", layout: Layout | None) -> Array | None:
-    """Returns the episode's own poses if they fit, with unknown rows rebuilt where the observation allows."""
+    """Returns the episode's simulator states if they fit, with unknown rows rebuilt where the observation allows."""
     own = episode.poses if episode.poses is not None and episode.poses.shape[1] == env.pose_size else None
     if layout is None or (own is not None and np.isfinite(own).all()):
         return own

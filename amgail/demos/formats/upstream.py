@@ -1,4 +1,4 @@
-"""Upstream's pickled buffer: a ring whose row holds an action, its reward, and the state and pose after it."""
+"""Upstream's pickled ring buffer. A row holds an action, its reward, and the observation, qpos and qvel after it."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -56,6 +56,6 @@ def read(buffer: Mapping[str, Any]) -> list[Episode]:
 
 
 def _match(poses: Array, states: Array) -> bool:
-    """Upstream leaves noise where it was given no poses. A real pose shares some column with its state."""
+    """Upstream leaves noise where it got no qpos and qvel. Real ones share some column with the observation."""
     rows = slice(_ROWS_TO_COMPARE)
     return bool(np.isclose(poses[rows, :, None], states[rows, None, :]).all(axis=0).any())

@@ -85,7 +85,7 @@ def _overview(summary: dict[str, Any]) -> Iterator[str]:
     yield from summary["findings"]
     marked = summary["success_rate"] is not None or any(each["score"] is not None for each in summary["per_episode"])
     if not summary["episodes"]:
-        yield "No episode is whole, since nothing marks an end: add an episode column, terminals or timeouts."
+        yield "No episode is whole, since nothing marks an end. Add a column named episode, terminated or truncated."
         yield "The algorithms mgail, bc, gail and infogail still apply; those that rank episodes do not."
     elif not summary["has_rewards"] and not marked:
         yield "Nothing ranks these episodes: there are no rewards, no success column and no --score_column."
@@ -100,11 +100,11 @@ def _episodes(episodes: Sequence[dict[str, Any]]) -> str:
     ]
     widths = [max(map(len, column)) for column in columns]
     apart = sum(bool(each["findings"]) for each in episodes)
-    notes = ["Stands apart" * bool(apart), *(printable("; ".join(each["findings"])) for each in shown)]
+    notes = ["Findings" * bool(apart), *(printable("; ".join(each["findings"])) for each in shown)]
     lines = [
         "  ".join([*(cell.rjust(width) for cell, width in zip(row, widths, strict=True)), note]).rstrip()
         for *row, note in zip(*columns, notes, strict=True)
     ]
     if len(shown) < len(episodes):
         lines.append(f"These are {len(shown)} of {len(episodes):,} episodes. --json lists them all.")
-    return "\n".join([*lines, f"Episodes that stand apart: {apart:,}"])
+    return "\n".join([*lines, f"Episodes with findings: {apart:,}"])

@@ -101,7 +101,7 @@ class Ends:
             if not (evident or (stuck and (self._has_ids or regular)) or (regular and is_reward)):
                 return
             self.kinds[inner] = End.NONE
-            self._request.tell("Its episodes go on after `terminals` is set, so that flag ends none of them.")
+            self._request.tell("Its episodes go on after `terminals` is set, so that flag is not read as an end.")
         if len(inner) or (stuck and regular):
             self.kinds[self._truncated & (self.kinds != End.NONE)] = End.TIME_LIMIT
 
@@ -120,7 +120,7 @@ class Ends:
             confirmed = confirmed | full
         if len(misplaced := rows[~confirmed]):
             self.kinds[misplaced] = End.NONE
-            self._request.tell(f"Its episodes go on after {len(misplaced):,} of its time-outs, which end nothing.")
+            self._request.tell(f"Its episodes go on after {len(misplaced):,} of its time-outs, so those are ignored.")
 
     def _end_ids(self) -> None:
         """Decides how an id's rows end where no flag says so."""

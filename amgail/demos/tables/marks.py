@@ -14,11 +14,11 @@ def successes(marks: Array | None, stops: Array, request: Request) -> list[bool 
     if (wrong := ~np.isnan(marks) & (marks != 0) & (marks != 1)).any():
         raise InputError(
             f"its success column holds {marks[wrong.argmax()]:g} in row {wrong.argmax() + 1} of the data; "
-            "expected 0 or 1. For graded marks, rename it and add --score_column"
+            "expected 0 or 1. If it holds scores, rename it and add --score_column"
         )
     last, ever = _last(marks, stops), np.fmax.reduceat(marks, np.append(0, stops[:-1]))
     if (ever == 1).any() and not (last == 1).any():
-        request.tell("Success is never marked on an episode's last row, so a mark on any row counts.")
+        request.tell("Success is never set on an episode's last row, so a success on any row counts.")
         last = ever
     return [None if np.isnan(mark) else bool(mark) for mark in last]
 
@@ -28,7 +28,7 @@ def scores(marks: Array | None, stops: Array, request: Request) -> list[float | 
     if marks is None:
         return [None] * len(stops)
     if np.isnan(marks).all():
-        raise InputError("its score column is empty; expected a mark for each episode")
+        raise InputError("its score column is empty; expected a score for each episode")
     starts = np.append(0, stops[:-1])
     filled = ~np.isnan(marks) & (marks != 0)
     chosen = _last(marks, stops)
