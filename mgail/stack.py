@@ -2,6 +2,8 @@
 
 import contextlib
 import functools
+import gc
+import importlib
 import logging
 import os
 from collections.abc import Callable, Iterator
@@ -17,10 +19,26 @@ os.environ["XLA_FLAGS"] = " ".join(
     ["--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=0", os.environ.get("XLA_FLAGS", "")]
 )
 
-import tensorflow as tf
-import tensorflow_probability as tfp
 
-__all__ = ["compiled", "for_each", "on_cpu", "tf", "tfp"]
+def _import(name: str) -> Any:
+    """Pauses the garbage collector, which would search the import's many lasting objects again and again."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return importlib.import_module(name)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def __getattr__(name: str) -> Any:
+    """Imports `tfp` only for the algorithms that use it."""
+    if name != "tfp":
+        raise AttributeError(name)
+    return _import("tensorflow_probability")
+
+
+tf = _import("tensorflow")
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 

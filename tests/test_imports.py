@@ -54,8 +54,12 @@ def test_no_modules_import_each_other(imports):
 
 @pytest.mark.parametrize(
     ("modules", "heavy"),
-    [("amgail.runs.training, amgail.report.writing", "tensorflow"), ("amgail.run_scripts.train", "numpy")],
+    [
+        ("amgail.runs.training, amgail.report.writing", "tensorflow"),
+        ("amgail.run_scripts.train", "numpy"),
+        ("amgail.algorithms.tuned.learner", "tensorflow_probability"),
+    ],
 )
-def test_checks_and_reports_load_no_tensorflow_and_the_flags_no_numpy(modules, heavy):
+def test_a_heavy_library_loads_only_where_it_is_needed(modules, heavy):
     code = f"import sys, {modules}; print(*sys.modules)"
     assert heavy not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
