@@ -74,7 +74,11 @@ def _actions(actions: Array, env: "Environment", clip: bool) -> Array:
     space: Any = env.action_space
     if not env.continuous_actions:
         return _one_hot(actions, int(space.start), env.action_size)
-    return actions.clip(space.low.ravel(), space.high.ravel()) if clip else actions
+    if not clip:
+        return actions
+    clipped = np.asarray(actions.clip(space.low.ravel(), space.high.ravel()), np.float32)
+    # Keeping an equal copy would double the actions' memory.
+    return actions if clipped.tobytes() == actions.tobytes() else clipped
 
 
 def _check_sizes(demonstrations: Demonstrations, env: "Environment") -> None:

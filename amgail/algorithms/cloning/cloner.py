@@ -1,12 +1,12 @@
 """Behaviour cloning: the `bc` and `filtered_bc` baselines, and the tuned recipe's start."""
 
 import numpy as np
-from tqdm import tqdm
 
 from amgail.algorithms.cloning.actor import Actor, cloning_loss
-from amgail.algorithms.cloning.examples import Pool, blurred, examples
+from amgail.algorithms.cloning.examples import WIDE, Pool, blurred, examples
 from amgail.algorithms.cloning.measures import Measures
 from amgail.algorithms.cloning.memory import Memory
+from amgail.algorithms.cloning.progress import Progress
 from amgail.algorithms.cloning.settings import ClonerSettings
 from amgail.algorithms.cloning.start import untrained_policy
 from amgail.policies.policy import Policy
@@ -19,6 +19,8 @@ BATCH_SIZE = 256
 FIRST_LR, FINE_TUNING_LR = 3e-3, 5e-4
 WARM_UP_STEPS = 100
 UPDATES_PER_CALL = 50
+# Wide batches come fewer to a call, with about this many values in all, so that they stay in the processor's cache.
+VALUES_PER_CALL = 2_500_000
 
 
 class Cloner:
@@ -40,6 +42,7 @@ class Cloner:
         steps = np.arange(settings.clone_steps)
         shape = np.minimum(1 - steps / max(len(steps), 1), (steps + 1) / WARM_UP_STEPS)
         self.rates = (shape * (FINE_TUNING_LR if given else FIRST_LR)).astype(np.float32)
+        self._progress = Progress(len(steps))
 
     def policy(self) -> Policy:
         return self.actor.policy(self.actor.parameters.numpy())
@@ -47,12 +50,14 @@ class Cloner:
     def clone(self, pool: Pool, rates: Array) -> float:
         """Takes an update at each rate, and returns the mean loss of the last few."""
         start, loss = self.actor.start, 0.0
-        # Every call has one shape, so the last is padded with updates of rate zero.
-        calls = np.pad(rates, (0, -len(rates) % UPDATES_PER_CALL)).reshape(-1, UPDATES_PER_CALL)
-        for call_rates in tqdm(calls, "Cloning", leave=False, delay=3, disable=None, unit_scale=UPDATES_PER_CALL):
-            rows = pool.draw(self.rng, (UPDATES_PER_CALL, BATCH_SIZE), start.plan_steps)
+        width = start.state_size
+        count = UPDATES_PER_CALL if width <= WIDE else max(VALUES_PER_CALL // (BATCH_SIZE * width), 1)
+        for some in self._progress.over([rates[first : first + count] for first in range(0, len(rates), count)]):
+            rows = pool.draw(self.rng, (count, BATCH_SIZE), start.plan_steps)
             states, plans = examples(self.memory, rows, start)
-            loss = float(self._update(blurred(states, self.noise, self.rng), plans, call_rates))
+            # Every call has one shape, so the last is padded with updates of rate zero.
+            padded = np.pad(some, (0, count - len(some)))
+            loss = float(self._update(blurred(states, self.noise, self.rng), plans, padded))
         return loss
 
     @compiled

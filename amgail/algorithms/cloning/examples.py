@@ -4,10 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from amgail.algorithms.cloning.memory import Memory, Record
 from amgail.policies.policy import Policy
 from mgail.types import Array
+
+# With more observed values than this, making a batch in the plain way would cost more than learning from it.
+WIDE = 512
+_NOISE_POOL_ROWS = 32
 
 
 class Examples(NamedTuple):
@@ -42,4 +47,16 @@ def examples(memory: Memory, rows: Array, policy: Policy) -> Examples:
 
 def blurred(states: Array, noise: float, rng: np.random.Generator) -> Array:
     """Cloning from noisy states teaches the way back to the demonstrations from beside them."""
-    return states + np.float32(noise) * rng.standard_normal(states.shape, np.float32) if noise else states
+    if not noise:
+        return states
+    width = states.shape[-1]
+    if width <= WIDE:
+        shifts = rng.standard_normal(states.shape, np.float32)
+        shifts *= np.float32(noise)
+    else:
+        # Each state takes a window of one row of draws, so the noise on its values is still independent.
+        draws = np.float32(noise) * rng.standard_normal(_NOISE_POOL_ROWS * width, np.float32)
+        windows = sliding_window_view(draws, width)
+        shifts = windows[rng.integers(len(windows), size=states.shape[:-1])]
+    shifts += states
+    return shifts

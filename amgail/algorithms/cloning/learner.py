@@ -4,9 +4,9 @@ import zlib
 from typing import Any
 
 from amgail.algorithms.cloning import validation
+from amgail.algorithms.cloning.borrowed import cloning_memory
 from amgail.algorithms.cloning.cloner import Cloner
 from amgail.algorithms.cloning.examples import Pool
-from amgail.algorithms.cloning.memory import Memory
 from amgail.algorithms.cloning.settings import CloningSettings
 from amgail.algorithms.interface import Learner, Metrics, Setup
 from amgail.policies.policy import Policy
@@ -23,7 +23,7 @@ class CloningLearner(Learner):
     saved = ("stats", "errors")
 
     def __init__(self, setup: Setup, settings: CloningSettings) -> None:
-        self.memory = Memory(sorted(setup.episodes, key=_by_content))
+        self.memory = cloning_memory(sorted(setup.episodes, key=_by_content))
         self.cloner = Cloner(self.memory, setup.env, settings, setup.init_policy)
         self.returns = [each.total_reward for each in setup.episodes if each.whole and each.total_reward is not None]
         self.clone = self.cloner.policy()

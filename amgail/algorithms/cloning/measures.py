@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from amgail.algorithms.cloning.examples import WIDE
 from amgail.algorithms.cloning.memory import Memory
 from mgail import common
 from mgail.types import Array
@@ -96,5 +97,12 @@ class Measures:
 
 
 def ridge(inputs: Array, targets: Array, penalty: float) -> Array:
+    rows, columns = inputs.shape
+    if columns > max(rows, WIDE + _FEATURES + 1):
+        # The same slopes come from a system as large as the rows, whose cost grows only linearly with the columns.
+        inputs = inputs.astype(np.float64)
+        shares = np.linalg.solve(inputs @ inputs.T + rows * penalty * np.eye(rows), targets)
+        slopes: Array = (inputs.T @ shares).astype(np.float32)
+        return slopes
     covariance = inputs.T @ inputs / len(inputs) + penalty * np.eye(inputs.shape[1])
     return np.linalg.solve(covariance, inputs.T @ targets / len(inputs)).astype(np.float32)

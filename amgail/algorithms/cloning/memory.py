@@ -81,14 +81,17 @@ class Memory:
             score=None if episode.score is None else float(episode.score),
             active=length,
         )
-        self.observations[record.rows] = episode.observations[:length]
-        self.observations[start + length] = episode.observations[-1]
-        self.actions[record.rows] = episode.actions
-        self.rewards[record.rows] = 0 if episode.rewards is None else episode.rewards
+        self._store(episode, record)
         self.stops[start : self.size] = start + length
         self.active_rows[record.rows] = np.arange(start, start + length)
         self.records.append(record)
         return record
+
+    def _store(self, episode: Episode, record: Record) -> None:
+        self.observations[record.rows] = episode.observations[: record.length]
+        self.observations[record.rows.stop] = episode.observations[-1]
+        self.actions[record.rows] = episode.actions
+        self.rewards[record.rows] = 0 if episode.rewards is None else episode.rewards
 
     def episode(self, record: Record) -> Episode:
         return _episode(record, self.observations, self.actions, self.rewards)

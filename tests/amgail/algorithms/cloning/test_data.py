@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from amgail.algorithms.cloning.actor import cloning_loss
-from amgail.algorithms.cloning.examples import Pool
-from amgail.algorithms.cloning.measures import Measures
+from amgail.algorithms.cloning.examples import WIDE, Pool, blurred
+from amgail.algorithms.cloning.measures import Measures, ridge
 from amgail.algorithms.cloning.memory import Memory
 from mgail.episode import End, Episode
 
@@ -93,3 +93,21 @@ def test_the_cloning_loss_agrees_with_numpy():
     surprise = np.log(np.exp(scores).sum(axis=1)) - scores[np.arange(5), distances.argmin(axis=1)]
     expected = 0.97 * distances.min(axis=1) + 0.03 * distances.mean(axis=1) + 0.1 * surprise
     np.testing.assert_allclose(cloning_loss(plans, scores, shown), expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize("width", [WIDE, 4 * WIDE])
+def test_blurring_adds_independent_noise_of_the_given_size(width):
+    states = np.ones((4, 256, width), np.float32)
+    noise = (blurred(states, 0.5, np.random.default_rng(0)) - states).reshape(-1, width)
+    assert (noise.mean(), noise.std()) == pytest.approx((0, 0.5), abs=0.01)
+    for samples in noise[:40], noise.T[:40]:
+        assert np.abs(np.corrcoef(samples) - np.eye(40)).max() < 0.2
+
+
+@pytest.mark.parametrize("shape", [(200, 30), (30, 1000)])
+def test_ridge_regression_minimises_its_loss_with_many_rows_or_many_columns(shape):
+    rng = np.random.default_rng(0)
+    inputs, targets = rng.standard_normal(shape, np.float32), rng.standard_normal((shape[0], 2), np.float32)
+    slopes = ridge(inputs, targets, 0.3)
+    gradient = inputs.T @ (inputs @ slopes - targets) / len(inputs) + 0.3 * slopes
+    np.testing.assert_allclose(gradient, 0, atol=1e-5)

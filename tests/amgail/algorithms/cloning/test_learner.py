@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from amgail.algorithms.cloning import borrowed, progress
 from amgail.demos import Demonstrations
 from amgail.runs.training import train
 from amgail.settings import resolve
@@ -60,6 +61,30 @@ def test_cloning_goes_on_from_a_given_policy_in_its_own_shape():
     second = train(settings, demonstrations=GRADED, init_policy=first).last_policy
     assert second.plan_steps == 3
     assert 0 < np.abs(second.weights["dense1"]["weights"] - first.weights["dense1"]["weights"]).max() < 0.05
+
+
+def test_demonstrations_too_large_to_copy_give_the_same_policy(monkeypatch):
+    rng = np.random.default_rng(0)
+    # Every other episode lacks its last observation, and the walks have pauses.
+    walks = [(rng.normal(size=(steps + 1, 3)) * (rng.random((steps + 1, 1)) < 0.7)).cumsum(0) for steps in range(1, 40)]
+    episodes = [Episode(walk[: len(walk) - len(walk) % 2], walk[:-1, :2]) for walk in walks]
+    copied = clone(episodes, clone_steps=50, plan_steps=3)
+    monkeypatch.setattr(borrowed, "MOST_COPIED_BYTES", 0)
+    monkeypatch.delattr(borrowed, "Memory")
+    looked_up = clone(episodes, clone_steps=50, plan_steps=3)
+    np.testing.assert_equal(looked_up.policy.arrays(), copied.policy.arrays())
+    assert looked_up.summary["validation_loss"] == copied.summary["validation_loss"]
+
+
+def test_wide_observations_are_cloned_in_small_batches_with_progress_in_the_log(monkeypatch, caplog):
+    rng = np.random.default_rng(0)
+    causes = rng.normal(size=(10, 50, 2))
+    episodes = [Episode(each @ np.tile(np.eye(2), 600), np.abs(each)) for each in causes]
+    monkeypatch.setattr(progress, "LOG_SECONDS", 0)
+    with caplog.at_level("INFO", progress.__name__):
+        assert clone(episodes, clone_steps=300).summary["validation_loss"] < 0.1
+    lines = [line for line in caplog.messages if line.startswith("Cloning")]
+    assert (lines[0], lines[-1]) == ("Cloning: 8 of 300 updates.", "Cloning: 300 of 300 updates.")
 
 
 def test_half_mgail_keeps_the_best_half():
