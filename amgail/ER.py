@@ -9,11 +9,11 @@ from mgail.episode import Episode
 
 
 class ER(base.ER):
-    """Ranks whole episodes by their marks and their total reward. Partial demonstrations have no rank, and stay.
+    """Ranks whole episodes by score, success and return. Partial demonstrations have no rank, and are never replaced.
 
     Attributes:
-        tried: Ids of the agent's episodes that have had their one chance.
-        user_scores: By id, the user's own score of a demonstration. It orders them, and is never set against a return.
+        tried: Ids of the agent's episodes that have been considered for promotion, which happens only once.
+        user_scores: By id, the user's own score of a demonstration. It is never compared with a return.
     """
 
     saved = (*base.ER.saved, "promotions", "tried")
@@ -45,7 +45,7 @@ class ER(base.ER):
         return self.promotes_at(itr) and self.promote(er_agent)
 
     def promote(self, er_agent: base.ER) -> bool:
-        """Writes in the best untried agent episode that earns a place, if there is one."""
+        """Inserts the best untried agent episode that can replace worse ones, if there is one."""
         self.tried = [episode_id for episode_id in self.tried if episode_id in er_agent.scores]
         for episode_id in self.candidates(er_agent):
             self.tried.append(episode_id)
@@ -82,7 +82,7 @@ class ER(base.ER):
         return sorted(self.scores, key=worth)
 
     def insert(self, episode: Episode) -> bool:
-        """Makes room from the worst end, at the cost only of episodes that the new one beats."""
+        """Makes room by removing the worst episodes, but only those that the new one beats."""
         total, needed = episode.total_reward or 0.0, len(episode.actions)
         free = int(np.count_nonzero(self.episode_ids == base.NO_EPISODE))
         bars, losers = self._bars(episode.success), []

@@ -27,17 +27,19 @@ _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 class Task(Checked):
     """What to train, and on what."""
 
-    env: str = setting("", "Gymnasium id, such as Hopper-v5 or module:Id. Cloning can do without.")
+    env: str = setting("", "A Gymnasium id, such as Hopper-v5 or module:Id. bc and filtered_bc need none.")
     env_kwargs: str = setting("{}", "A JSON object of arguments for gymnasium.make.")
-    demos: tuple[str, ...] = setting((), "tier1, tier2, tier3, or files and folders, separated by commas.")
+    demos: tuple[str, ...] = setting((), "Files, folders, or tier1, tier2 or tier3, separated by commas.")
     observation_columns: tuple[str, ...] = setting(
-        (), "Names or patterns, in order, of the observation's columns or keys."
+        (), "The columns or keys that make up an observation, in order. Names may contain * and ?."
     )
-    action_columns: tuple[str, ...] = setting((), "Names or patterns, in order, of the action's columns or keys.")
-    score_column: str = setting("", "A column with one mark for each episode, where higher is better.")
+    action_columns: tuple[str, ...] = setting((), "The columns or keys that make up an action, in order.")
+    score_column: str = setting("", "A column with one score for each episode, where higher is better.")
     filter_key: str = setting("", "The subset of a robomimic file's episodes to read, such as train.")
-    algorithm: str = setting(table.DEFAULT, f"What learns: {', '.join(table.ALGORITHMS)}, or your own module:name.")
-    recipe: str = setting("upstream", "The faithful algorithm, or the tuned one.", choices=table.RECIPES)
+    algorithm: str = setting(table.DEFAULT, f"One of {', '.join(table.ALGORITHMS)}, or your own module:name.")
+    recipe: str = setting(
+        "upstream", "The paper's way of training, or ours, which needs far fewer steps.", choices=table.RECIPES
+    )
 
     @property
     def reading(self) -> dict[str, Any]:
@@ -58,8 +60,8 @@ class Settings(Schedule, Seeded, Task):
     target_success: float | None = setting(
         None, "Share of successful test episodes at which the task counts as solved.", above=0, at_most=1
     )
-    stop_when_solved: bool = setting(False, "Stop at the first test that reaches target_return and target_success.")
-    init_policy: str = setting("", "A policy file, or a run's folder for its best policy, to start from.")
+    stop_when_solved: bool = setting(False, "Stop at the first test that solves the task.")
+    init_policy: str = setting("", "Start from this policy file, or from the best policy in this run folder.")
     checkpoint_seconds: float = setting(60.0, "Seconds between checkpoints.", at_least=0)
     learning: tuple[tuple[str, Any], ...] = ()
 

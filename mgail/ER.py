@@ -1,4 +1,4 @@
-"""The experience buffer: a ring of transitions in raw units."""
+"""The replay buffer: a ring buffer of transitions in raw units."""
 
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ class Score(NamedTuple):
 
 
 class ER:
-    """A row holds an action, its reward, the state before it, and the state, end and pose after it.
+    """A row holds an action, its reward, the state before it, and the state, end and simulator state after it.
 
     Attributes:
         scores: By id, each episode from a normal reset to a real end that is still here in full.
@@ -64,7 +64,7 @@ class ER:
         self.rng = rng
 
     def add(self, steps: Episode) -> None:
-        """Writes at the ring's position. Steps that follow an end of NONE continue that episode."""
+        """Writes at `current`. Steps that follow an end of NONE continue that episode."""
         rows = (self.current + np.arange(len(steps.actions))) % self.memory_size
         if self.count + len(rows) > self.memory_size:
             for overwritten in np.unique(self.episode_ids[rows]).tolist():
@@ -132,7 +132,7 @@ class ER:
     def get_episode(self, episode_id: int) -> Episode:
         """Returns a copy of one of the episodes in `scores`."""
         rows = np.flatnonzero(self.episode_ids == episode_id)
-        rows = np.roll(rows, -1 - int(self.ends[rows].argmax()))  # it may wrap round the ring
+        rows = np.roll(rows, -1 - int(self.ends[rows].argmax()))  # it may wrap round the buffer's end
         observed = rows[self.has_state[rows]]
         poses = np.where(self.has_pose[observed, None], self.poses[observed], np.nan)
         return Episode(
@@ -166,7 +166,7 @@ class ER:
         return Batch(self.prestates.take(rows, 0), self.actions.take(rows, 0), self.rewards[rows], self.get_state(rows))
 
     def sample_pose(self, tries: int = 100) -> Array | None:
-        """Returns the pose of a sampled row, or None if the rows hold no poses."""
+        """Returns the simulator state of a sampled row, or None if the rows hold none."""
         rows = self.sample_rows(tries)
         rows = rows[self.has_pose[rows]]
         return self.poses[rows[0]].copy() if len(rows) else None

@@ -66,7 +66,7 @@ class Driver:
             if start is None or not quirks:
                 start = self.reset() if self.env.get_status() else self.env.get_state()
             elif self.env.get_status() and not self.env.built_in:
-                self.reset()  # only Gymnasium's own tasks are known to bear steps after an end
+                self.reset()  # only Gymnasium's own tasks are known to allow steps after an end
             try:
                 self._play_rollout(rollouts, index, start)
             except DivergedError:
@@ -90,7 +90,7 @@ class Driver:
         rollouts.taken[index, :t] = True
 
     def reset(self, start_at_zero: bool = True) -> Array:
-        """Resets the training simulator: normally, or to an expert's pose where there is one."""
+        """Resets the training simulator: normally, or to a simulator state from the expert buffer if it has one."""
         self.algorithm.er_agent.cut()
         pose = None if start_at_zero else self.algorithm.er_expert.sample_pose()
         return self.env.reset(pose, stale=self.config.quirks)

@@ -1,4 +1,7 @@
-"""A Gymnasium environment with flat float32 states, pose resets and a record of the current episode."""
+"""A Gymnasium environment with flat float32 states and a record of the current episode.
+
+In names, a `pose` is MuJoCo's simulator state: qpos, then qvel. An episode can start from one.
+"""
 
 import functools
 import logging
@@ -28,7 +31,7 @@ _BAD_NUMBER_WARNINGS = slice(int(mujoco.mjtWarning.mjWARN_BADQPOS), int(mujoco.m
 
 # Without a handler, MuJoCo writes MUJOCO_LOG.TXT to the working directory.
 mujoco.set_mju_user_warning(logger.debug)
-# Upstream's rollouts go on after a fall, which CartPole would report in every episode.
+# Upstream's rollouts go on after a termination, which CartPole would report in every episode.
 warnings.filterwarnings("ignore", message=".*even though this environment has already returned terminated")
 
 
@@ -37,7 +40,7 @@ class DivergedError(Exception):
 
 
 class Outcome(NamedTuple):
-    """What a score needs of an episode. One that diverged has the steps before that, and no mark of success."""
+    """What a score needs of an episode. One that diverged has the steps before that, and no success label."""
 
     total: float
     length: int
@@ -183,7 +186,7 @@ class Environment:
         if timed_out and not (terminated or truncated or self.time_limit or self._found_endless):
             self._found_endless = True
             logger.warning(
-                "%s declares no time limit, so an episode was cut after %d steps. "
+                "%s declares no time limit, so an episode was truncated after %d steps. "
                 "Set a limit with --env_kwargs='{\"max_episode_steps\": N}'.",
                 self.name,
                 self.step_limit,
@@ -260,7 +263,7 @@ class Environment:
             simulator.render_mode = mode
 
     def take_steps(self, cut: bool = False) -> Episode:
-        """Returns the steps since the reset or the last call. With `cut`, an unfinished piece is marked as cut."""
+        """Returns the steps since the reset or the last call. With `cut`, an unfinished episode is marked as cut."""
         first, self._taken = self._taken, len(self._actions)
         actions = np.array(self._actions[first:])
         return Episode(

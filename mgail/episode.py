@@ -10,7 +10,11 @@ from mgail.types import Array
 
 
 class End(IntEnum):
-    """Why the steps stop. Only after a fall is there no future reward."""
+    """Why the steps stop.
+
+    FALL is Gymnasium's `terminated`, even at a goal, and only it has no future reward. TIME_LIMIT is `truncated`.
+    CUT leaves a partial episode.
+    """
 
     NONE = 0
     FALL = 1
@@ -28,11 +32,11 @@ class Episode:
         rewards: [T], if known.
         end: How the last step ended. NONE means that more steps will follow.
         from_reset: Whether the first step follows a normal reset.
-        poses: qpos then qvel for each observation, if known. A row of NaN is an unknown pose.
+        poses: The simulator state, qpos then qvel, for each observation, if known. An unknown row is NaN.
         lost_reward: The reward of one step before these whose observation was not kept, as in
             upstream's files. It counts toward `total_reward`, and the step toward `length`.
-        success: Whether it achieved the task, if that was marked.
-        score: The user's mark for the whole episode, higher for better. It has a scale of its own, so it can be
+        success: Whether it achieved the task, if that is known.
+        score: The user's grade for the whole episode, higher for better. It has a scale of its own, so it can be
             compared with other scores but never with rewards.
         name: The user's own id for it.
     """
@@ -58,7 +62,7 @@ class Episode:
         if self.rewards is not None and len(self._convert("rewards", 1)) != steps:
             raise InputError(f"it has {len(self.rewards)} rewards for {steps} actions")
         if self.poses is not None and len(self._convert("poses", 2, finite=False)) != observed:
-            raise InputError(f"it has {len(self.poses)} poses for {observed} observations")
+            raise InputError(f"it has {len(self.poses)} simulator states for {observed} observations")
         if self.lost_reward is not None and not np.isfinite(self.lost_reward):
             raise InputError("its first reward is not a finite number")
         if self.score is not None and not np.isfinite(self.score):

@@ -1,4 +1,4 @@
-"""Scores a policy without noise, and can film it.
+"""Scores a policy without noise, and can make a video of it.
 
 amgail evaluate --policy=runs/hopper --video=hopper.mp4
 """

@@ -1,4 +1,4 @@
-"""Shows what some demonstrations hold, lists their episodes, and points out those that stand apart.
+"""Shows what some demonstrations hold, lists their episodes, and points out unusual ones.
 
 amgail inspect --demos=expert.npz --env=Hopper-v5
 amgail inspect --demos=log.csv --observation_columns='pos_*,vel_*' --action_columns=fx,fz --plot=log.png

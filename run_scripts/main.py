@@ -9,13 +9,13 @@ from amgail.settings import suggestion
 # Command: module, summary. A file named inspect.py would hide the standard library's from its neighbours.
 COMMANDS = {
     "train": ("train", "Train a policy from demonstrations"),
-    "evaluate": ("evaluate", "Score a trained policy, or film it"),
+    "evaluate": ("evaluate", "Score a trained policy, or make a video of it"),
     "inspect": ("inspect_demos", "Show what a file of demonstrations holds"),
     "record": ("record", "Save episodes from a policy, or convert demonstrations"),
     "export": ("export", "Write a policy as ONNX or SavedModel"),
     "sweep": ("sweep", "Run every combination of some settings"),
-    "report": ("report", "Turn a sweep into tables, pictures and a page"),
-    "diff_upstream": ("diff_upstream", "Show upstream's functions and settings beside ours"),
+    "report": ("report", "Turn a sweep into a page of tables and plots"),
+    "diff_upstream": ("diff_upstream", "Show the original MGAIL code beside ours"),
     "benchmark": ("benchmark", "Time each feature, and training against the bare simulator"),
 }
 

@@ -4,12 +4,12 @@ from typing import Any
 
 from absl import flags
 
-POLICY_HELP = "A policy file, or a run's folder for its best policy."
-ACTOR_HELP = f"{POLICY_HELP} Or module:function, from observation to action."
+POLICY_HELP = "A policy file, or a run folder to use its best policy."
+ACTOR_HELP = f"{POLICY_HELP} module:function names a function from observation to action."
 
 
 def define_code_and_overwrite(values: flags.FlagValues) -> None:
-    flags.DEFINE_integer("code", None, "Which of an InfoGAIL policy's behaviours, from 0.", flag_values=values)
+    flags.DEFINE_integer("code", None, "The behaviour of an InfoGAIL policy to use, from 0.", flag_values=values)
     flags.DEFINE_bool("overwrite", False, "Replace the output file if it exists.", values)
 
 

@@ -13,7 +13,7 @@ from amgail.sweep.syntax import parse_condition
 FLAGS = flags.FlagValues()
 flags.DEFINE_string("sweep_dir", None, "A folder with runs at any depth, finished or not.", FLAGS, required=True)
 flags.DEFINE_string("out_dir", None, "Write the report here instead of in sweep_dir.", FLAGS)
-flags.DEFINE_string("only", None, "Report only the runs that match: 'recipe=upstream demos=tier1,tier2'.", FLAGS)
+flags.DEFINE_string("only", None, "Report only the runs that match, as in 'recipe=upstream demos=tier1,tier2'.", FLAGS)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Runs every combination of some settings. Run it again to go on: finished runs are skipped, others resume.
+"""Runs every combination of some settings. A second call skips the finished runs and resumes the others.
 
   amgail sweep --flagfile=flags/sweep_quick.cfg --sweep_dir=runs/quick
   amgail sweep --env=Hopper-v5 --demos=tier1,tier2 --algorithm=mgail,amgail --seed=0..4 --sweep_dir=runs/hopper
@@ -22,11 +22,15 @@ from mgail.errors import TrainingError
 FLAGS = flags.FlagValues()
 flags.DEFINE_string("sweep_dir", None, "Folder for the runs. Several sweeps may share one.", FLAGS, required=True)
 flags.DEFINE_multi_string(
-    "also", None, "Adds the same sweep with other values: 'demos=tier2 algorithm=half_mgail'", FLAGS
+    "also", None, "Add the sweep again with other values, as in 'demos=tier2 algorithm=half_mgail'", FLAGS
 )
-flags.DEFINE_multi_string("when", None, "Changes the runs that match: 'env=Hopper-v5 then n_train_iters=5000'", FLAGS)
+flags.DEFINE_multi_string(
+    "when", None, "Change the runs that match, as in 'env=Hopper-v5 then n_train_iters=5000'", FLAGS
+)
 flags.DEFINE_bool("dry_run", False, "Check every run and list those still to do, without training.", FLAGS)
-flags.DEFINE_integer("workers", None, "Runs at once; by default one a core.", lower_bound=1, flag_values=FLAGS)
+flags.DEFINE_integer(
+    "workers", None, "Runs to train at once. The default is one for each core.", lower_bound=1, flag_values=FLAGS
+)
 flags.DEFINE_string("scheduler_address", None, "Run on this Dask scheduler's workers instead of here.", FLAGS)
 flags.DEFINE_integer(
     "runs_per_process",

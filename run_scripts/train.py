@@ -3,7 +3,7 @@
   amgail train --env=Hopper-v5 --demos=tier2 --run_dir=runs/hopper
   amgail train --resume --run_dir=runs/hopper
 
-The defaults below give way to the task's flagfile, then the recipe, then your flagfiles and flags.
+The task, the recipe and the algorithm change some of the defaults below. docs/flags.md lists them by algorithm.
 """
 
 import os
@@ -23,7 +23,9 @@ if TYPE_CHECKING:
     from amgail.runs.training import Result
 
 FLAGS = flags.FlagValues()
-flags.DEFINE_string("run_dir", None, "A new or empty folder for the run. Without it, one in your data folder.", FLAGS)
+flags.DEFINE_string(
+    "run_dir", None, "A new or empty folder for the run. By default, it is made in your user data folder.", FLAGS
+)
 flags.DEFINE_bool("resume", False, "Continue the run in run_dir. A larger budget extends a finished one.", FLAGS)
 common.define_settings(FLAGS)
 
@@ -68,7 +70,7 @@ def _report(settings: Settings, result: "Result", run_dir: Path) -> None:
     if summary["validation_loss"] is not None:
         repeating = summary["repeat_action_loss"]
         beside = "" if repeating is None else f" (repeating the last action: {number(repeating)})"
-        print(f"Held-out error:        {number(summary['validation_loss'])}{beside}")
+        print(f"Held-out error:         {number(summary['validation_loss'])}{beside}")
     if summary["diverged_episodes"]:
         print(f"Episodes in which the simulator diverged: {summary['diverged_episodes']}")
     if result.tests:
@@ -94,12 +96,12 @@ def _report_tests(settings: Settings, result: "Result") -> None:
     elif targets:
         print(f"Did not reach {' and '.join(targets)}.")
     if summary["demos_return"] is not None:
-        print(f"Demonstrators' return: {number(summary['demos_return'])}")
-    print(f"Our return:            {number(summary['final_return'])} (best test {number(summary['best_return'])})")
+        print(f"Demonstrations' return: {number(summary['demos_return'])}")
+    print(f"Last test's return:     {number(summary['final_return'])} (best test {number(summary['best_return'])})")
     if summary["final_success_rate"] is not None:
-        print(f"Our success rate:      {summary['final_success_rate']:.0%}")
+        print(f"Last test's success:    {summary['final_success_rate']:.0%}")
     print(
-        f"Best policy:           {describe(best['return_mean'], best['success_rate'])} "
+        f"Best policy:            {describe(best['return_mean'], best['success_rate'])} "
         f"over {best['episodes']} episode(s), {_when(best['iteration'])}"
     )
     for test in (test for test in result.tests if test.iteration == best["iteration"]):

@@ -49,7 +49,7 @@ def best(share: float) -> Select:
 
         _check_whole(algorithm, episodes)
         if (ranking := rank(episodes)) is None:
-            raise _cannot_rank(algorithm, "rewards, scores and success marks")
+            raise _cannot_rank(algorithm, "rewards, scores and success labels")
         kept = best_share(episodes, ranking, share)
         chosen, least = [episodes[index] for index in kept], min(ranking.values[index] for index in kept)
         logger.info(

@@ -23,7 +23,7 @@ def sized_for(policy: Policy | None, settings: Config) -> Config:
         raise InputError(
             f"init_policy has the layers {', '.join(policy.weights)} and plans {policy.plan_steps} action(s) at once. "
             "This algorithm takes only three dense layers that give one action. "
-            "Go on with --algorithm=amgail --recipe=tuned, or with bc."
+            "Continue with --algorithm=amgail --recipe=tuned, or with bc."
         )
     first, second = (len(policy.weights[name]["biases"]) for name in _LAYERS[:2])
     return dataclasses.replace(settings, p_size=(first, second))

@@ -55,7 +55,7 @@ def evaluate(
     with acting(policy, env, env_kwargs, code, seed, **mode) as (environment, act):
         if mode and environment.gym.render_mode != mode["render_mode"]:
             raise InputError(f"Make {environment.name} with render_mode={mode['render_mode']!r}.")
-        environment.pose_size = 0  # a score needs no poses, and they cost time
+        environment.pose_size = 0  # a score needs no simulator states, and copying them takes time
         filmed = [film_episode(environment, act, Path(video), overwrite)] if video else []
         outcomes = filmed + [attempt(environment, act) for _ in range(episodes - len(filmed))]
     score = Score.of(outcomes, environment.time_limit)

@@ -27,13 +27,13 @@ def record(
     env_kwargs: EnvKwargs | None = None,
     code: int | None = None,
 ) -> Demonstrations:
-    """Returns whole episodes, with rewards and any poses. The arguments are those of `evaluate`."""
+    """Returns whole episodes, with rewards and any simulator states. The arguments are those of `evaluate`."""
     check_episodes(episodes)
     with acting(policy, env, env_kwargs, code, seed) as (environment, act):
         played = list(islice(play(environment, act), episodes))
         provenance = Provenance.of(environment.gym)
     if environment.diverged:
-        logger.warning("%s diverged in %d episodes, which were played anew.", environment.name, environment.diverged)
+        logger.warning("%s diverged in %d episodes, which were played again.", environment.name, environment.diverged)
     if not environment.continuous_actions:
         first, _ = action_bounds(environment.action_space)
         played = [dataclasses.replace(each, actions=first + each.actions.argmax(1, keepdims=True)) for each in played]

@@ -13,12 +13,12 @@ _CURVES = (
     "the line is dashed from the first such end. A cell with a single test, such as cloning, is a level line. "
     "Unfinished runs are drawn only in a cell that has no finished one, and only as far as all of them have come."
 )
-_HISTOGRAM = "A bin lies between two faint lines. Runs that ended unsolved are counted apart, on grey."
+_HISTOGRAM = "A bin lies between two faint lines. Runs that ended unsolved are counted in the grey column."
 # File name: title, caption.
 CAPTIONS = {
     "figure5": ("Figure 5: the demonstrations", "The return of each whole episode."),
     "figure6_iterations": ("Figure 6: learning against iterations", _CURVES),
-    "figure6_steps": ("Figure 6: learning against simulator steps", f"Only steps that reach learning count. {_CURVES}"),
+    "figure6_steps": ("Figure 6: learning against simulator steps", f"Only steps used for training count. {_CURVES}"),
     "success": ("Success against simulator steps", _CURVES),
     "figure9": ("Figure 9: iterations to solve on tier 1", _HISTOGRAM),
     "figure10": ("Figure 10: iterations to solve on tier 2", _HISTOGRAM),

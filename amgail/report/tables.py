@@ -34,8 +34,8 @@ def cell_tables(cells: list[Row]) -> list[Table]:
     return [
         _table(
             "Table 7: iterations to convergence",
-            "A run is solved at its first test that reaches the threshold. One that never did is known only to need "
-            "more than it had, so the mean is then a lower bound, marked >, with no deviation."
+            "A run is solved at its first test that reaches the threshold. An unsolved run would need more iterations "
+            "than it had, so a mean that includes one is a lower bound, marked >, and has no standard deviation."
             + " The paper used the -v1 tasks and other demonstrators."
             * bool(paper),
             timed,
@@ -43,8 +43,8 @@ def cell_tables(cells: list[Row]) -> list[Table]:
         ),
         _table(
             "Cost to solve",
-            "Interquartile means with 95% bootstrap intervals. Unsolved runs enter as bounds, and can leave an "
-            "interval open above. Seconds depend on the machine and its load.",
+            "Interquartile means with 95% bootstrap intervals. Unsolved runs count as lower bounds, so an "
+            "interval can end at ∞. Seconds depend on the machine and its load.",
             timed,
             {
                 "Solved": _solved,
@@ -56,8 +56,8 @@ def cell_tables(cells: list[Row]) -> list[Table]:
         _table(
             "Returns",
             "Interquartile means of each finished run's last test (with a 95% bootstrap interval), best and lowest. "
-            "Held is the share of a run's tests that still reached the threshold after it solved, as a mean over the "
-            "runs that have such tests."
+            "Still solved is the share of a run's later tests that also reached the threshold, as a mean over the "
+            "solved runs that have later tests."
             + " Success is the mean share of the last test's episodes that succeeded."
             * has_success,
             cells,
@@ -68,7 +68,9 @@ def cell_tables(cells: list[Row]) -> list[Table]:
                 "Last": partial(_iqm, key="final_return", word=_return),
                 "Best": lambda row: _return(row["best_return_iqm"]),
                 "Lowest": lambda row: _return(row["lowest_return_iqm"]),
-                "Held (runs)": lambda row: f"{row['held']:.0%} ({row['held_runs']})" if row["held_runs"] else NOTHING,
+                "Still solved (runs)": lambda row: (
+                    f"{row['held']:.0%} ({row['held_runs']})" if row["held_runs"] else NOTHING
+                ),
             },
         ),
     ]
@@ -80,10 +82,10 @@ def comparison_table(comparisons: list[Row]) -> Table:
         columns["Higher last success"] = "final_success_rate"
     return Table(
         "Comparisons",
-        "Cells that differ in one setting. Each run of one meets each run of the other: won–lost–undecided, and the "
-        "two-sided p of a permutation test (Gehan's, which allows for unsolved runs). p is not corrected for the "
-        "number of comparisons, and a large p does not show that two cells are equal. Last returns say little about "
-        "runs that stop when solved.",
+        "Pairs of cells that differ in one setting. Every run of one is compared with every run of the other. "
+        "An entry gives the pairs won–lost–undecided, and the two-sided p of a permutation test (Gehan's, which "
+        "allows for unsolved runs). p is not corrected for the number of comparisons, and a large p does not show "
+        "that two cells are equal. Last returns say little about runs that stop when solved.",
         ["Task", "Demonstrations", "Cell", "Against", *columns],
         [
             [row["env"], row["demos"], row["cell"], row["against"], *(_contest(row, key) for key in columns.values())]

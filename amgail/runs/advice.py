@@ -61,27 +61,27 @@ def advise(
     lines = []
     if len(tests) > 1 and not _gained(settings, first, last):
         began, ended = (describe(test.return_mean, test.success_rate) for test in (first, last))
-        lines.append(f"The run ended no better than it began: {ended} after {began}.")
+        lines.append(f"The run ended no better than it began: {ended} at the end, and {began} at the start.")
     if last.diverged_episodes:
         lines.append("The simulator diverged in the last test. Check its time step and the bounds of its actions.")
     if {test.success_rate for test in tests} == {0}:
-        lines.append("No test episode has succeeded yet. See with amgail inspect that some demonstrations do.")
+        lines.append("No test episode has succeeded yet. Check with amgail inspect that some demonstrations do.")
     if odd_columns:
         listed = ", ".join(map(str, odd_columns[:_LISTED_COLUMNS])) + ", …" * (len(odd_columns) > _LISTED_COLUMNS)
         lines.append(
-            f"The environment's starts are unlike the demonstrations' in the observed values {listed} (from 0). "
-            "Check those columns' order and units, or record episodes from the environment's own starts."
+            f"The environment's initial states are unlike the demonstrations' in the observed values {listed} "
+            "(counted from 0). Check those columns' order and units, or record episodes that start as its own do."
         )
     if settings.chosen.promotes and len(tests) > 1:
         lines += _on_promotions(tests)
     if demos_return is not None and last.return_mean >= demos_return:
-        lines.append(f"It has the demonstrations' return of {number(demos_return)}. Better ones may take it further.")
+        lines.append(f"The policy already matches the demonstrations' mean return of {number(demos_return)}.")
     if is_faithful(settings):
         lines.append("Try --recipe=tuned, which starts from a cloned policy.")
     elif settings.chosen.needs_env:
         lines.append("Try --resume with a larger budget, or a new run with more demonstrations.")
     else:
-        lines.append("Try more demonstrations, or --algorithm=amgail --recipe=tuned, which also learns by practice.")
+        lines.append("Try more demonstrations, or --algorithm=amgail --recipe=tuned, which learns in the environment.")
     return lines
 
 

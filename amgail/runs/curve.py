@@ -37,7 +37,7 @@ def draw_curve(path: Path, settings: Settings, tests: list[Measurement], demos_r
             panels[1].axhline(settings.target_success, color="grey", linestyle=":")
         panels[1].set(ylabel="Success rate", ylim=(-0.05, 1.05))
         panels[1].yaxis.set_major_formatter(PercentFormatter(1))
-    panels[-1].set(xlabel="Simulator steps that reached learning")
+    panels[-1].set(xlabel="Simulator steps used for training")
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.legend()
     with atomic_write(path) as file:

@@ -10,7 +10,7 @@ from mgail import checkpoint
 
 LEADERS = 2
 FINAL_EPISODES = 50
-# The final's steps, as a share of all that the run has taken.
+# The steps of the final evaluation, as a share of all that the run has taken.
 FINAL_SHARE = 0.5
 # The iteration of the test that scores an initial policy.
 BEFORE_TRAINING = -1
@@ -32,7 +32,7 @@ class Candidate(NamedTuple):
 
 @dataclass
 class Shortlist:
-    """A test has few episodes, and the best of many tests is mostly the luckiest. So a run ends with a final.
+    """The best of many short tests is mostly the luckiest, so a run ends with a longer, final evaluation.
 
     Attributes:
         best: What stands as the best policy now.
@@ -57,7 +57,7 @@ class Shortlist:
         self.best = winner
 
     def hold_final(self, last: Candidate, run_steps: int, score: Callable[[Policy, int], Score]) -> None:
-        """Plays each finalist on the same new episodes, unless the budget allows no more of them than a test had."""
+        """Scores each candidate on the same new episodes, unless the budget allows no more of them than a test had."""
         regular = [*self.leaders, last]
         steps = (LEADERS + 1) * max(1.0, *(each.score.length_mean or 0 for each in regular))
         episodes = min(FINAL_EPISODES, int(FINAL_SHARE * run_steps / (steps * max(last.policy.n_codes, 1))))

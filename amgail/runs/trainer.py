@@ -77,7 +77,7 @@ class Trainer:
             env.dropped.clear()
         if (episodes := self.learner.own_test(closing)) is None:
             return self.test_of(self.learner.policy())
-        # Such a learner plays anew where an episode diverges, and the score counts both.
+        # Such a learner plays a diverged episode again, and the score counts both.
         return self._judge(self.policy(), [[*map(Outcome.of, episodes), *self.env.dropped, *self.test_env.dropped]])
 
     def test_of(self, policy: Policy) -> Test:

@@ -183,4 +183,4 @@ def _kept(run: Run) -> str:
     # The command line cannot find an environment or demonstrations that were passed in Python.
     has_factory = not (run.settings.env or isinstance(run.trainer.env.gym, NoEnvironment))
     how = command if run.settings.demos and not has_factory else "pass resume=True."
-    return f"The best policy and {newest.name} are kept. To go on from there: {how}"
+    return f"The best policy and {newest.name} are kept. To continue: {how}"

@@ -15,14 +15,14 @@ from mgail.errors import InputError, TrainingError
 
 logger = logging.getLogger(__name__)
 
-# How often the checkpoints of the runs in hand come back.
+# How often the checkpoints of the runs in progress come back.
 FETCH_SECONDS = 60.0
 
 
 def run_jobs(
     jobs: Sequence[Job], address: str, runs_per_process: int
 ) -> Generator[tuple[Job, Failure | None], None, None]:
-    """Yields each job as it ends, with its folder written here. Closing the generator stops the runs in hand."""
+    """Yields each job as it ends, with its folder written here. Closing the generator stops the runs in progress."""
     try:
         client = distributed.Client(address, name="amgail", set_as_default=False)
     except (OSError, ValueError) as error:
@@ -75,7 +75,7 @@ class _Sweep:
         self.client.publish_dataset({name: pickle.dumps(files)}, override=True)
 
     def _fetch(self) -> dict[str, Files]:
-        answers = self.client.run(remote.runs_in_hand, self.client.id, on_error="ignore")
+        answers = self.client.run(remote.runs_in_progress, self.client.id, on_error="ignore")
         folders = {name: files for each in answers.values() for name, files in each.items() if name in self.mirrors}
         for name, files in folders.items():
             self.mirrors[name].update(files)
@@ -88,7 +88,7 @@ class _Sweep:
             failure, files = future.result()
         except distributed.client.FutureCancelledError as error:
             raise TrainingError(
-                f"The Dask scheduler dropped the sweep ({error.reason}). Run it again to go on."
+                f"The Dask scheduler dropped the sweep ({error.reason}). Run it again to continue."
             ) from error
         except Exception as error:
             return Failure(f"{type(error).__name__} on the cluster: {error}")

@@ -16,7 +16,7 @@ def usable_cores() -> int:
 def run_jobs(
     jobs: Sequence[Job], workers: int, runs_per_process: int
 ) -> Generator[tuple[Job, Failure | None], None, None]:
-    """Yields each job as it ends. Closing the generator stops the runs in hand."""
+    """Yields each job as it ends. Closing the generator stops the runs in progress."""
     everyone = [Worker(runs_per_process) for _ in range(workers)]
     idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
 

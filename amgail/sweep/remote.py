@@ -18,7 +18,7 @@ from amgail.sweep.worker import Failure, Job, Worker
 
 WATCH_SECONDS = 2.0
 
-# By sweep, the process that each of this worker's threads keeps, and the folder of each run in hand.
+# By sweep, the process that each of this worker's threads keeps, and the folder of each run in progress.
 _workers: dict[tuple[str, int], Worker] = {}
 _folders: dict[tuple[str, str], Path] = {}
 
@@ -50,7 +50,7 @@ def train(task: Task) -> tuple[Failure | None, Files]:
             del _folders[task.sweep, task.folder_dataset]
 
 
-def runs_in_hand(sweep: str) -> dict[str, Files]:
+def runs_in_progress(sweep: str) -> dict[str, Files]:
     """Returns the folders that have a checkpoint, by their datasets. Only a run that has come back has a result."""
     found = {name: read_files(folder) for (owner, name), folder in list(_folders.items()) if owner == sweep}
     return {

@@ -38,7 +38,7 @@ class Failure(NamedTuple):
 
 
 class Worker:
-    """Starts its process when needed, and anew after some runs, since XLA never frees what it has compiled.
+    """Starts its process when needed, and again after some runs, since XLA never frees what it has compiled.
 
     It is a plain subprocess because a Dask worker, being a daemon, may not use `multiprocessing`.
     """
@@ -75,7 +75,7 @@ class Worker:
         return failure
 
     def interrupt(self) -> None:
-        """Asks the run in hand to save and stop, and takes no more. Another thread may call it."""
+        """Asks the run in progress to save and stop, and takes no more. Another thread may call it."""
         self._interrupted = True
         if process := self._process:
             process.terminate()

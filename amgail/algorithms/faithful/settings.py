@@ -8,4 +8,4 @@ from mgail.setting import setting
 
 @dataclass(frozen=True, kw_only=True)
 class AmgailSettings(Config):
-    replace_expert_interval: int = setting(15, "Iterations between promotions under amgail; 0: never.", at_least=0)
+    replace_expert_interval: int = setting(15, "Iterations between amgail's promotions. 0 turns them off.", at_least=0)

@@ -63,8 +63,8 @@ class GAIL(Imitator):
         space: Any = self.env.action_space
         return np.minimum(np.maximum(self.normalization.raw_actions(output), space.low.ravel()), space.high.ravel())
 
-    def store(self, piece: Episode) -> None:
-        self.er_agent.add(piece)
+    def store(self, played: Episode) -> None:
+        self.er_agent.add(played)
 
     def rewards(self, steps: Steps) -> Array:
         """Returns what the policy is to maximise [N]. A terminating step also earns its absorbing state's value."""

@@ -44,9 +44,9 @@ class InfoGAIL(GAIL):
         one_hot[..., self.code] = 1
         return np.concatenate([super().inputs(states), one_hot], axis=-1)
 
-    def store(self, piece: Episode) -> None:
-        self.stored_codes.put(self.er_agent.current + np.arange(len(piece.actions)), self.code, mode="wrap")
-        super().store(piece)
+    def store(self, played: Episode) -> None:
+        self.stored_codes.put(self.er_agent.current + np.arange(len(played.actions)), self.code, mode="wrap")
+        super().store(played)
 
     def rewards(self, steps: Steps) -> Array:
         return super().rewards(steps) + self.config.reward_weight * steps.rewards

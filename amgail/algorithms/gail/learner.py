@@ -47,14 +47,14 @@ class GailLearner(Learner):
         return self.env.reset()
 
     def collect_steps(self) -> Steps:
-        pieces, missing = [], self.config.steps_per_iteration
+        parts, missing = [], self.config.steps_per_iteration
         while missing:
             try:
-                pieces.append(self.play(missing))
-                missing -= len(pieces[-1].ends)
+                parts.append(self.play(missing))
+                missing -= len(parts[-1].ends)
             except DivergedError:
                 self.networks.er_agent.drop_open_episode()
-        return Steps(*map(np.concatenate, zip(*pieces, strict=True)))
+        return Steps(*map(np.concatenate, zip(*parts, strict=True)))
 
     def play(self, limit: int) -> Steps:
         """Plays and stores at most `limit` steps of the current episode, or of a new one if that has ended."""
@@ -64,16 +64,16 @@ class GailLearner(Learner):
         while len(samples) < limit and not env.end:
             samples.append(alg.policy.sample(alg.inputs(state), alg.draw_noise(alg.policy_draws)))
             state = env.step(alg.simulator_action(samples[-1]))
-        piece = env.take_steps()
-        alg.store(piece)
-        inputs = alg.inputs(piece.observations)
+        played = env.take_steps()
+        alg.store(played)
+        inputs = alg.inputs(played.observations)
         return Steps(
             inputs=inputs[:-1],
             next_inputs=inputs[1:],
             samples=np.array(samples),
-            actions=alg.normalization.actions(piece.actions),
-            rewards=np.asarray(piece.rewards),
-            ends=np.array([End.NONE] * (len(samples) - 1) + [piece.end]),
+            actions=alg.normalization.actions(played.actions),
+            rewards=np.asarray(played.rewards),
+            ends=np.array([End.NONE] * (len(samples) - 1) + [played.end]),
         )
 
     def sample_pairs(self, er: ER) -> tuple[Array, Array, Array]:

@@ -25,16 +25,24 @@ class GailSettings(ImitatorConfig):
     steps_per_iteration: int = setting(1024, "Simulator steps in an iteration of GAIL.", at_least=2, at_most=100_000)
     gail_d_updates: int = setting(20, "Discriminator updates in an iteration of GAIL.", at_least=1, at_most=1000)
     gail_penalty: float = setting(0.1, "Weight of the gradient penalty on GAIL's discriminator.", at_least=0)
-    ppo_epochs: int = setting(10, "Passes of GAIL's policy over an iteration's steps.", at_least=1, at_most=100)
-    ppo_clip: float = setting(0.2, "How far from 1 GAIL's step may profit from a likelihood ratio.", above=0)
-    gae_lambda: float = setting(0.95, "GAIL's advantages: 0 trusts the baseline, 1 the returns.", at_least=0, at_most=1)
-    baseline_lr: float = setting(1e-3, "Learning rate of GAIL's value baseline.", above=0)
-    initial_spread: float = setting(1.0, "GAIL's first action noise, in demonstrations' deviations.", above=0)
-    entropy_weight: float = setting(0.0, "Weight of the entropy of GAIL's policy.", at_least=0)
+    ppo_epochs: int = setting(10, "PPO's passes over the steps of an iteration of GAIL.", at_least=1, at_most=100)
+    ppo_clip: float = setting(0.2, "PPO's clip range for the likelihood ratio, in GAIL.", above=0)
+    gae_lambda: float = setting(0.95, "Lambda of GAIL's generalised advantage estimate.", at_least=0, at_most=1)
+    baseline_lr: float = setting(1e-3, "Learning rate of GAIL's value function.", above=0)
+    initial_spread: float = setting(
+        1.0, "GAIL's initial action noise, in standard deviations of the demonstrations' actions.", above=0
+    )
+    entropy_weight: float = setting(0.0, "Weight of the entropy bonus in GAIL's policy loss.", at_least=0)
 
 
 @dataclass(frozen=True, kw_only=True)
 class InfoGailSettings(GailSettings):
-    reward_weight: float = setting(0.0, "Weight of rewards in learning; 0: they only rank episodes.", at_least=0)
-    n_codes: int = setting(2, "Behaviours to tell apart.", at_least=2, at_most=100)
-    info_weight: float = setting(0.1, "Weight of the mutual information between code and behaviour.", at_least=0)
+    reward_weight: float = setting(
+        0.0,
+        "Weight of the environment's reward, in InfoGAIL and in the tuned recipe. Their defaults differ.",
+        at_least=0,
+    )
+    n_codes: int = setting(2, "Number of InfoGAIL's codes, each of which selects a behaviour.", at_least=2, at_most=100)
+    info_weight: float = setting(
+        0.1, "Weight of the mutual information between InfoGAIL's code and behaviour.", at_least=0
+    )

@@ -76,7 +76,7 @@ def learner_state(state: State) -> State:
 
 def _episodes(buffer: State) -> list[Episode]:
     ids, episodes = buffer["episode_ids"], []
-    # The oldest row of a full ring is the next to be written.
+    # The oldest row of a full ring buffer is the next to be written.
     order = np.roll(np.arange(len(ids)), -buffer["current"] * (buffer.get("promotions", 0) == 0))
     order = order[np.argsort(ids[order], kind="stable")]
     for rows in np.split(order, np.flatnonzero(np.diff(ids[order])) + 1):

@@ -42,7 +42,7 @@ def test_a_random_agent_is_enough_to_rank_running_episodes(caplog, monkeypatch):
 
 @pytest.mark.parametrize("algorithm", ["half_mgail", "filtered_bc"])
 def test_algorithms_that_rank_before_any_step_refuse(algorithm):
-    with pytest.raises(InputError, match=r"lack rewards, scores and success marks\. The algorithms mgail, bc"):
+    with pytest.raises(InputError, match=r"lack rewards, scores and success labels\. The algorithms mgail, bc"):
         build_driver(Demonstrations(without_rewards(short_demos().episodes)), algorithm=algorithm)
 
 
