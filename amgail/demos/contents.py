@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from amgail.demos.provenance import Provenance
+from amgail.demos.tables.names import first_places
 from mgail.episode import Episode
 
 
@@ -42,6 +43,7 @@ def _aligned(part: Contents, model: Contents, kind: str) -> Contents:
     own, wanted = getattr(part, f"{kind}_names"), getattr(model, f"{kind}_names")
     if not own or not wanted or own == wanted or sorted(own) != sorted(wanted):
         return part
-    order = [own.index(name) for name in wanted]
+    places = first_places(own)
+    order = [places[name] for name in wanted]
     episodes = [replace(each, **{f"{kind}s": getattr(each, f"{kind}s")[:, order]}) for each in part.episodes]
     return replace(part, episodes=episodes, **{f"{kind}_names": wanted})

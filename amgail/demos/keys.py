@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from amgail.demos.tables.names import OBSERVATION_PREFIXES, in_order, words
+from amgail.demos.tables.names import OBSERVATION_PREFIXES, first_places, in_order, words
 
 
 class Key(NamedTuple):
@@ -30,7 +30,7 @@ def _leaves(space: Mapping[str, Any], prefix: str) -> Iterator[Key]:
 
 def columns_by_key(names: Sequence[str], keys: Sequence[Key]) -> list[list[str]] | None:
     """Returns each key's columns, such as `pos_x`, `pos.0` or `obs/pos[0]`, or None unless every key has some."""
-    by_key = places_by_key(names, [key.name for key in keys])
+    by_key = places_by_key(names, [key.name for key in keys]) if keys else []
     return [[names[place] for place in places] for places in by_key] if keys and all(by_key) else None
 
 
@@ -46,4 +46,5 @@ def places_by_key(names: Sequence[str], keys: Sequence[str]) -> list[list[int]]:
         owner = next((key for key, pattern in patterns.items() if pattern.fullmatch(spelled)), None)
         if owner is not None and "next" not in spelled.removeprefix(words(owner)).split():
             found[owner].append(name)
-    return [[names.index(name) for name in in_order(columns)] for columns in found.values()]
+    places = first_places(names)
+    return [[places[name] for name in in_order(columns)] for columns in found.values()]

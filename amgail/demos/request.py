@@ -1,7 +1,7 @@
 """What the user said about how to read a source, and what the readers have to say in return."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -19,6 +19,7 @@ class Request:
         observation_space: The environment's, whose keys can name columns.
         honoured: The choices above that a reader has applied.
         notes: The level of each message for the log. A folder's files would otherwise all say the same.
+        plans: What each set of column names was found to mean, since a folder's files repeat theirs.
     """
 
     observation_columns: tuple[str, ...] = ()
@@ -28,6 +29,7 @@ class Request:
     observation_space: Any = None
     honoured: set[str] = field(default_factory=set)
     notes: dict[str, int] = field(default_factory=dict)
+    plans: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     def tell(self, message: str) -> None:
         self.notes[message] = logging.INFO

@@ -13,6 +13,7 @@ from amgail.demos import continuity
 from amgail.demos.contents import Contents
 from amgail.demos.keys import Key, columns_by_key, keys_of
 from amgail.demos.request import listing
+from amgail.demos.tables.names import first_places
 from mgail.errors import InputError, TrainingError
 from mgail.types import Array
 
@@ -50,6 +51,7 @@ def key_layout(
     by_key = columns_by_key(names, keys)
     if by_key is None or sum(map(len, by_key)) != len(names):
         return None
+    place_of = first_places(names)
     places: list[int] = []
     choices: list[float] = []
     flat_names: list[str] = []
@@ -62,7 +64,7 @@ def key_layout(
                 f"value(s). {remedy}"
             )
         for column, options in zip(columns, values, strict=True):
-            places += [names.index(column)] * len(options)
+            places += [place_of[column]] * len(options)
             choices += options
             flat_names += [column] if len(options) == 1 else [f"{column}[{index}]" for index in range(len(options))]
     return Layout(places, choices, tuple(flat_names))

@@ -94,8 +94,9 @@ class PlainLines:
         return delimiter.join(plain).replace("−", "-")
 
     def _check_marks(self, number: int, row: list[str]) -> None:
+        lists = set(self._lists or ())
         for mark in {".", ","} - self._marks.keys():
-            marked = [row[place] for place in self._numeric if mark in row[place] and place not in (self._lists or ())]
+            marked = [row[place] for place in self._numeric if mark in row[place] and place not in lists]
             if marked:
                 self._marks[mark] = f"{marked[0].strip()!r} in line {number}"
         if len(self._marks) > 1:

@@ -5,19 +5,19 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 from typing import Any
 
 import numpy as np
 
 from amgail.demos.formats.csv_header import Header
 from amgail.demos.formats.csv_lines import Lines, PlainLines
-from amgail.demos.tables.names import FLAGS, VECTORS, Role
+from amgail.demos.tables.names import FLAGS, VECTORS, Role, first_places
 from amgail.demos.tables.table import truth
 from mgail.errors import InputError
 from mgail.types import Array
 
-_LINES_AT_ONCE = 10_000
+_LINES_AT_ONCE, _CELLS_AT_ONCE = 10_000, 4_000_000
 _LARGEST = float(np.finfo(np.float32).max)
 _SUMMARY = re.compile(r"\W*(?:grand )?(total|sum|average|mean)s?:?\s*[,;|\t]", re.IGNORECASE)
 _MARKS = (Role.SUCCESS, Role.SCORE)
@@ -31,7 +31,8 @@ class RowParser:
         self._header = header
         # Of a column's two roles, the first is the stricter.
         roles = reversed(header.plan.columns.items())
-        self._roles = {header.names.index(column.name): role for role, columns in roles for column in columns}
+        places = first_places(header.names)
+        self._roles = {places[column.name]: role for role, columns in roles for column in columns}
         self._labels: dict[str, int] = {}
         self._lines = PlainLines(header, [p for p, role in self._roles.items() if role in (*VECTORS, Role.REWARDS)])
         self._converters: dict[Role, Callable[[str], float]] = {
@@ -43,7 +44,8 @@ class RowParser:
 
     def blocks(self, lines: Lines, heading: str) -> Iterator[dict[str, Array]]:
         plain = self._lines.of(lines, heading)
-        while block := list(islice(plain, _LINES_AT_ONCE)):
+        count = min(_LINES_AT_ONCE, 1 + _CELLS_AT_ONCE // len(self._header.names))
+        while block := list(islice(plain, count)):
             if summary := _SUMMARY.match(block[-1][1]):
                 raise InputError(f"line {block[-1][0]} holds the {summary[1]} of the rows; expected only steps")
             columns = self._parse([line for _, line in block], list(self._roles))
@@ -51,13 +53,14 @@ class RowParser:
                 raise next(self._faults(block))
             yield columns
 
-    def _cells_of(self, place: int) -> range:
-        start = sum(self._lines.widths[:place])
-        return range(start, start + self._lines.widths[place])
+    @functools.cached_property
+    def _cells(self) -> list[range]:
+        """Each column's cells in a plain line. They are known once the first row has been read."""
+        return [range(*span) for span in pairwise(accumulate(self._lines.widths, initial=0))]
 
     def _parse(self, lines: list[str], places: list[int]) -> dict[str, Array] | None:
         """Returns None unless every cell is usable."""
-        roles = {cell: self._roles[place] for place in places for cell in self._cells_of(place)}
+        roles = {cell: self._roles[place] for place in places for cell in self._cells[place]}
         converters: dict[int | str, Any] = {
             cell: self._converters[role] for cell, role in roles.items() if role in self._converters
         }
@@ -71,10 +74,12 @@ class RowParser:
             except ValueError:
                 return None
         columns = {}
+        is_usable: Any = (np.abs(numbers) <= _LARGEST).all(axis=0).tolist()
         for place, stop in zip(places, accumulate(self._lines.widths[place] for place in places), strict=True):
-            role, values = self._roles[place], numbers[:, stop - self._lines.widths[place] : stop]
-            may_be_empty = np.isnan(values) if role in _MARKS else role == Role.CLOCK
-            if not ((np.abs(values) <= _LARGEST) | may_be_empty).all():
+            own = slice(stop - self._lines.widths[place], stop)
+            role, values = self._roles[place], numbers[:, own]
+            # A clock may hold anything, and a mark may be empty.
+            if not (all(is_usable[own]) or role == Role.CLOCK or (role in _MARKS and not _is_too_large(values))):
                 return None
             if role == Role.EPISODE:
                 values = np.array(list(self._labels), object)[values.astype(np.int64)]
@@ -91,7 +96,7 @@ class RowParser:
         for place, role in sorted(self._roles.items()):
             if self._parse([line], [place]) is None:
                 row = line.split(self._header.delimiter)
-                cell = " ".join(row[index].strip() for index in self._cells_of(place))
+                cell = " ".join(row[index].strip() for index in self._cells[place])
                 found = f"holds {cell!r}" if cell else "is empty"
                 expected = _EXPECTED.get(role, "a finite number")
                 yield InputError(f"line {number}, column {self._header.names[place]} {found}; expected {expected}")
@@ -100,6 +105,10 @@ class RowParser:
         # A column of whole numbers may have been saved as 7.0.
         label = re.sub(r"^(\d+)\.0+$", r"\1", cell.strip())
         return self._labels.setdefault(label, len(self._labels)) if label else math.nan
+
+
+def _is_too_large(values: Array) -> bool:
+    return bool((np.abs(values) > _LARGEST).any())
 
 
 def _flag(cell: str) -> float:

@@ -17,26 +17,41 @@ _BUFFER_BYTES = 2**18
 
 
 def read(path: Path, request: Request) -> Table:
-    names, images = columns_of(path)
-    plan = make_plan(names, request, images)
-    plan.report(request)
-    return concatenate(tables([path], plan))
+    with _open(path) as file:
+        names, images = _columns(file.schema_arrow)
+        plan = make_plan(names, request, images)
+        plan.report(request)
+        return concatenate(_tables(file, plan))
 
 
 def columns_of(path: Path) -> tuple[list[str], list[str]]:
     """Returns the names of all columns, and of those that hold encoded images."""
-    schema = pyarrow.parquet.read_schema(path)
-    # Hugging Face keeps an image as a struct of its bytes and its path.
-    images = [each.name for each in schema if pyarrow.types.is_struct(each.type) and "bytes" in each.type.names]
-    return [*_flatten(schema.empty_table().drop_columns(images)).column_names, *images], images
+    return _columns(pyarrow.parquet.read_schema(path))
 
 
 def tables(paths: Sequence[Path], plan: Plan) -> Iterator[Table]:
     for path in paths:
-        with pyarrow.parquet.ParquetFile(path, pre_buffer=False, buffer_size=_BUFFER_BYTES) as file:
-            check_size("steps", [file.metadata.num_rows])
-            for batch in file.iter_batches(_ROWS_AT_ONCE, columns=plan.names, use_threads=False):
-                yield _gather(plan, _flatten(pyarrow.Table.from_batches([batch])))
+        with _open(path) as file:
+            yield from _tables(file, plan)
+
+
+def _open(path: Path) -> pyarrow.parquet.ParquetFile:
+    return pyarrow.parquet.ParquetFile(path, pre_buffer=False, buffer_size=_BUFFER_BYTES)
+
+
+def _columns(schema: pyarrow.Schema) -> tuple[list[str], list[str]]:
+    structs = [each for each in schema if pyarrow.types.is_struct(each.type)]
+    if not structs:
+        return schema.names, []
+    # Hugging Face keeps an image as a struct of its bytes and its path.
+    images = [each.name for each in structs if "bytes" in each.type.names]
+    return [*_flatten(schema.empty_table().drop_columns(images)).column_names, *images], images
+
+
+def _tables(file: pyarrow.parquet.ParquetFile, plan: Plan) -> Iterator[Table]:
+    check_size("steps", [file.metadata.num_rows])
+    for batch in file.iter_batches(_ROWS_AT_ONCE, columns=plan.names, use_threads=False):
+        yield _gather(plan, _flatten(pyarrow.Table.from_batches([batch])))
 
 
 def _gather(plan: Plan, batch: pyarrow.Table) -> Table:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from amgail.demos.request import listing
-from amgail.demos.tables.names import Role
+from amgail.demos.tables.names import Role, first_places
 from amgail.demos.tables.table import Ids, Table, concatenate, layout, runs
 from mgail.errors import InputError
 from mgail.types import Array
@@ -48,6 +48,7 @@ def _aligned(tables: Iterator[tuple[str, Table]]) -> Iterator[Table]:
             if own and wanted and own != wanted:
                 if set(own) != set(wanted):
                     raise InputError(f"{name} has {listing(own)}; expected {listing(wanted)}, as in {first_name}")
+                places = first_places(own)
                 for role in table.columns.keys() & set(roles):
-                    table.columns[role] = table.columns[role][:, [own.index(each) for each in wanted]]
+                    table.columns[role] = table.columns[role][:, [places[each] for each in wanted]]
         yield table

@@ -1,7 +1,7 @@
 """The names under which logs and libraries keep each kind of column."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
@@ -72,7 +72,7 @@ _WRAPPER = re.compile(r"(infos?|next) ")
 _UNIT = re.compile(r"\s*[(\[]\D.*[)\]]\s*$")
 _AXES = "xyz"
 # Each file of a folder asks about the same names.
-_NAMES_TO_REMEMBER = 4096
+_NAMES_TO_REMEMBER = 2**16
 
 
 class Meaning(NamedTuple):
@@ -111,6 +111,11 @@ def _plain_meaning(spelled: str) -> Meaning | None:
         if pattern.fullmatch(joined) and (number is None or role in VECTORS):
             return Meaning(role, rank, number)
     return None
+
+
+def first_places(names: Sequence[str]) -> dict[str, int]:
+    """Returns `names.index` for each name, without a search for each."""
+    return {name: place for place, name in reversed(list(enumerate(names)))}
 
 
 def natural(name: str) -> list[tuple[int, str]]:

@@ -62,12 +62,17 @@ def make_plan(
     names: Sequence[str], request: Request, images: Collection[str] = (), observed: Sequence[str] = ()
 ) -> Plan:
     """`observed` is the observation that a format itself prescribes, if it does."""
+    usable = tuple(name for name in names if name not in images)
     try:
-        return _plan([name for name in names if name not in images], request, observed)._replace(images=list(images))
+        if (key := (usable, tuple(observed))) not in request.plans:
+            request.plans[key] = _plan(usable, request, observed)
     except InputError as error:
         if images:
             raise InputError(f"{error}. Its images, {listing(images)}, cannot be used") from error
         raise
+    # Readers adjust their plan, so each gets a copy.
+    known: Plan = request.plans[key]
+    return Plan({role: list(columns) for role, columns in known.columns.items()}, list(known.ignored), list(images))
 
 
 def _plan(names: Sequence[str], request: Request, observed: Sequence[str]) -> Plan:
@@ -115,12 +120,14 @@ def _plan(names: Sequence[str], request: Request, observed: Sequence[str]) -> Pl
 
 def select(names: Sequence[str], patterns: Sequence[str], flag: str) -> list[Column]:
     selected: list[Column] = []
+    exact, taken = set(names), set[str]()
     for pattern in patterns:
-        found = [] if pattern in names else _parts(names, pattern)
+        found = [Column(pattern)] if pattern in exact else _parts(names, pattern)
         found = found or [Column(name) for name in _matching(names, pattern)]
         if not found:
             raise InputError(f"{flag} names {pattern}, which it lacks; its columns are {listing(filter(None, names))}")
-        selected += [column for column in found if column not in selected]
+        selected += [column for column in found if column.name not in taken or column not in selected]
+        taken.update(column.name for column in found)
     return selected
 
 

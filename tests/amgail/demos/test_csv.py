@@ -111,3 +111,13 @@ def test_a_refusal_names_the_cause(write, text, message):
 def test_blocks_of_lines_join(write, monkeypatch):
     monkeypatch.setattr("amgail.demos.formats.csv_rows._LINES_AT_ONCE", 1)
     assert_same(load(write(CLEAN)).episodes, EXPECTED)
+
+
+def test_a_very_wide_log_keeps_its_rows_and_columns_across_blocks(tmp_path, monkeypatch):
+    monkeypatch.setattr("amgail.demos.formats.csv_rows._CELLS_AT_ONCE", 6000)
+    values = np.arange(10 * 3001).reshape(10, 3001)
+    header = ",".join(["action", *(f"obs_{index}" for index in reversed(range(3000)))])
+    np.savetxt(tmp_path / "wide.csv", values, "%d", ",", header=header)
+    (episode,) = load(tmp_path / "wide.csv").episodes
+    np.testing.assert_array_equal(episode.observations, values[:, :0:-1])
+    np.testing.assert_array_equal(episode.actions, values[:, :1])
