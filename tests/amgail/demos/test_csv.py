@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 
 from amgail.demos import load
