@@ -28,6 +28,8 @@ def main() -> None:
             continue
         time = f"{timing.seconds:.2f} s " if timing.seconds >= 0.1 else f"{1000 * timing.seconds:.2f} ms"
         ratio = f"  {timing.ratio:.2f} × {timing.baseline}" if timing.ratio else ""
+        if timing.memory_ratio is not None:
+            ratio += f"  peak memory: the imports + {timing.memory_ratio:.2f} × the data"
         print(f"{timing.feature:<42}{timing.input:<36}{time:>9}{ratio}", flush=True)
 
 

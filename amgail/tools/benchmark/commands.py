@@ -19,6 +19,7 @@ from mgail import checkpoint
 
 TASK = "HalfCheetah-v5"
 LAUNCHES = 3
+IMPORTS = (sys.executable, "-c", "import os, tensorflow, tensorflow_probability; os._exit(0)")
 # The shortest preparation there is, so that the first test follows the first update.
 _AT_ONCE = ("--clone_steps=0", "--prep_time=1", "--fill_steps=10", "--n_episodes_test=1")
 
@@ -32,19 +33,19 @@ def startup() -> Iterator[Timing]:
 
     imports = statistics.median(_import_seconds() for _ in range(LAUNCHES))
     for feature, flags in ("launch to first test", ()), ("the same, with no preparation", _AT_ONCE):
-        seconds = statistics.median(_seconds_to_first_test(*flags) for _ in range(LAUNCHES))
+        seconds = statistics.median(seconds_to_first_test(TASK, "tier1", *flags) for _ in range(LAUNCHES))
         yield Timing(f"tuned: {feature}", tier, seconds, "importing TensorFlow and TFP", imports)
 
 
 def _import_seconds() -> float:
     # Like a launch, it is timed without Python's shutdown.
-    return seconds_of(lambda: run(sys.executable, "-c", "import os, tensorflow, tensorflow_probability; os._exit(0)"))
+    return seconds_of(lambda: run(*IMPORTS))
 
 
-def _seconds_to_first_test(*flags: str) -> float:
+def seconds_to_first_test(env_id: str, source: str | Path, *flags: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
         launched = time.time()
-        command = "train", f"--env={TASK}", "--demos=tier1", "--recipe=tuned", "--n_train_iters=1"
+        command = "train", f"--env={env_id}", f"--demos={source}", "--recipe=tuned", "--n_train_iters=1"
         run(*PROGRAM, *command, f"--run_dir={folder}", *flags)
         return (Path(folder) / METRICS).stat().st_mtime - launched
 

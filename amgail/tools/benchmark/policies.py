@@ -1,25 +1,25 @@
 """Timing what users do with a trained policy."""
 
-import itertools
 from collections.abc import Iterator
 
 from amgail import api
-from amgail.algorithms.table import RECIPES
 from amgail.demos.tiers.bands import BANDS
 from amgail.policies.evaluation import evaluate
 from amgail.policies.policy import Policy
 from amgail.tools.benchmark.inputs import Input
 from amgail.tools.benchmark.tape import SIMULATOR, Tape
 from amgail.tools.benchmark.timing import MOST_REPEATS, Timing, command_seconds, median_by_ratio, seconds_of
+from amgail.tools.benchmark.training import cloned_trainer
 
 EPISODES = 10
 
 
 def acting() -> Iterator[Timing]:
     """Each recipe has its own size of policy."""
-    for env_id, recipe in itertools.product(BANDS, RECIPES):
-        policy = api.train(env_id, "tier1", algorithm="bc", recipe=recipe).policy
-        yield _evaluation(policy, env_id, f"{env_id}, {recipe} clone")
+    for env_id in BANDS:
+        yield _evaluation(cloned_trainer(Tape(env_id), env_id).policy(), env_id, f"{env_id}, upstream clone")
+        tuned = api.train(env_id, "tier1", recipe="tuned", n_train_iters=1, n_episodes_test=0)
+        yield _evaluation(tuned.policy, env_id, f"{env_id}, tuned clone")
 
 
 def policies(given: Input) -> Iterator[Timing]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from amgail.tools.benchmark.inputs import Input
 from amgail.tools.benchmark.timing import Timing, command_seconds
-from amgail.tools.benchmark.writers import WRITERS
+from amgail.tools.benchmark.writers import COLUMNS, WRITERS
 
 
 def readers(given: Input) -> Iterator[Timing]:
@@ -13,5 +13,8 @@ def readers(given: Input) -> Iterator[Timing]:
         folder = given.folder / "format"
         folder.mkdir()
         source = write(given.demonstrations, folder)
-        yield Timing(f"amgail inspect, {name}", given.name, command_seconds("inspect", f"--demos={source}"))
+        flags = [f"--{flag}={value}" for flag, value in {"demos": source, **COLUMNS.get(name, {})}.items()]
+        yield Timing(f"amgail inspect, {name}", given.name, command_seconds("inspect", *flags))
         shutil.rmtree(folder)
+    plotting = "inspect", f"--demos={given.npz}", f"--plot={given.folder / 'episodes.png'}", "--overwrite"
+    yield Timing("amgail inspect --plot", given.name, command_seconds(*plotting))

@@ -17,13 +17,17 @@ ENOUGH_SECONDS = 3.0
 
 
 class Timing(NamedTuple):
-    """`baseline_seconds` is what the same work costs in `baseline`, measured in the same run."""
+    """`baseline_seconds` is what the same work costs in `baseline`, measured in the same run.
+
+    `memory_ratio` is the peak memory beyond that of the imports, divided by the size of the data.
+    """
 
     feature: str
     input: str
     seconds: float
     baseline: str = ""
     baseline_seconds: float | None = None
+    memory_ratio: float | None = None
 
     @property
     def ratio(self) -> float | None:
@@ -48,10 +52,21 @@ def median_by_ratio(pairs: list[tuple[float, float]]) -> tuple[float, float]:
     return sorted(pairs, key=lambda pair: pair[0] / pair[1])[len(pairs) // 2]
 
 
-def run(*command: str, **variables: str) -> None:
+def run(*command: str, **variables: str) -> str:
+    """Returns what the command printed."""
     ended = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=False)
     if ended.returncode:
         raise TrainingError(f"A timed command failed: {' '.join(command)}\n{ended.stderr.strip()}")
+    return ended.stdout
+
+
+def peak_bytes(*command: str) -> int:
+    """A process inherits its parent's peak, so a small one in between starts the command."""
+    launcher = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    return int(run(sys.executable, "-c", launcher, *command).split()[-1]) * (1 if sys.platform == "darwin" else 1024)
 
 
 def command_seconds(*arguments: str) -> float:

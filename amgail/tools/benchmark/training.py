@@ -1,14 +1,13 @@
 """Timing training against the very same steps in the bare simulator."""
 
 import dataclasses
-import functools
 import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from amgail import api, demos
+from amgail import demos
 from amgail.algorithms.interface import Setup
 from amgail.demos.tiers.bands import BANDS
 from amgail.runs.trainer import Trainer, prepare
@@ -39,10 +38,16 @@ def _cycle_seconds(env_id: str) -> tuple[float, float]:
     """The policy is cloned and barely moves, so that rollouts run their full length."""
     # Even a cloned Hopper trips over upstream's stale start states.
     tape = Tape(env_id, '{"terminate_when_unhealthy": false}' if env_id.startswith("Hopper") else "{}")
-    trainer = _trainer(tape, demos.load("tier1", env_id), p_lr=1e-9, do_keep_prob=0.99, **_SHORT_START)
-    _clone(_networks(trainer))
+    trainer = cloned_trainer(tape, env_id)
     # The first two cycles fill the buffer and compile.
     return median_by_ratio([_seconds(trainer, tape, CYCLE) for _ in range(2 + CYCLES)][2:])
+
+
+def cloned_trainer(tape: Tape, env_id: str) -> Trainer:
+    """Of the upstream recipe, with a policy that imitates tier 1."""
+    trainer = _trainer(tape, demos.load("tier1", env_id), p_lr=1e-9, do_keep_prob=0.99, **_SHORT_START)
+    _clone(_networks(trainer))
+    return trainer
 
 
 def _clone(alg: "MGAIL", steps: int = 2000) -> None:
@@ -71,9 +76,6 @@ def iterations(given: Input) -> Iterator[Timing]:
         yield timing(f"{algorithm}, tuned", CYCLE, CYCLE, algorithm=algorithm, recipe="tuned", prep_time=1)
     for algorithm in ("gail", "infogail"):
         yield timing(algorithm, 1, 5, algorithm=algorithm)
-    for algorithm in ("bc", "filtered_bc"):
-        train = functools.partial(api.train, given.env, given.demonstrations, algorithm=algorithm, recipe="tuned")
-        yield Timing(f"a whole run, {algorithm}, tuned", given.name, median_seconds(train))
 
 
 def _trainer(tape: Tape, demonstrations: demos.Demonstrations, **given: Any) -> Trainer:

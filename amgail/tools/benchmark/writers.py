@@ -10,6 +10,8 @@ from typing import Any
 import h5py
 import numpy as np
 import pyarrow
+import pyarrow.parquet
+import zarr
 from gymnasium.spaces import Box
 from minari.data_collector import EpisodeBuffer
 from minari.dataset.minari_storage import MinariStorage
@@ -23,15 +25,23 @@ def _ends(episode: Episode, *kinds: End) -> Array:
     return np.append(np.zeros(episode.length - 1, bool), episode.end in kinds)
 
 
-def _flat(given: Demonstrations) -> dict[str, Any]:
-    columns: dict[str, Callable[[Episode], Any]] = {
-        "observations": lambda each: each.observations[:-1],
-        "actions": lambda each: each.actions,
-        "rewards": lambda each: each.rewards,
-        "terminals": lambda each: _ends(each, End.FALL),
-        "timeouts": lambda each: _ends(each, End.TIME_LIMIT),
+def _steps(episode: Episode) -> dict[str, Any]:
+    return {
+        "observations": episode.observations[:-1],
+        "actions": episode.actions,
+        "rewards": episode.rewards,
+        "terminals": _ends(episode, End.FALL),
+        "timeouts": _ends(episode, End.TIME_LIMIT),
     }
-    return {name: np.concatenate([column(each) for each in given.episodes]) for name, column in columns.items()}
+
+
+def _flat(given: Demonstrations) -> dict[str, Any]:
+    parts = [_steps(each) for each in given.episodes]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _cells(rows: Array) -> Any:
+    return pyarrow.FixedSizeListArray.from_arrays(rows.ravel(), rows.shape[1]) if rows.ndim == 2 else rows
 
 
 def _npz(folder: Path, **arrays: Any) -> Path:
@@ -72,9 +82,7 @@ def _imitation_npz(given: Demonstrations, folder: Path) -> Path:
 
 def _imitation_arrow(given: Demonstrations, folder: Path) -> Path:
     def nested(tables: list[Any]) -> Any:
-        rows = np.concatenate(tables)
-        values = pyarrow.FixedSizeListArray.from_arrays(rows.ravel(), rows.shape[1]) if rows.ndim == 2 else rows
-        return pyarrow.ListArray.from_arrays(np.cumsum([0, *map(len, tables)]), values)
+        return pyarrow.ListArray.from_arrays(np.cumsum([0, *map(len, tables)]), _cells(np.concatenate(tables)))
 
     names = {"obs": "observations", "acts": "actions", "rews": "rewards"}
     table = pyarrow.table(
@@ -143,19 +151,54 @@ def _minari(data_format: str, given: Demonstrations, folder: Path) -> Path:
     return folder
 
 
-def _csv(given: Demonstrations, folder: Path) -> Path:
-    sizes = {"obs": given.observation_size, "action": given.action_size}
+def _csv(given: Demonstrations, folder: Path, observed: str = "obs", acted: str = "action", each: bool = False) -> Path:
+    """Writes one file, or one for `each` episode."""
+    sizes = {observed: given.observation_size, acted: given.action_size}
     names = [f"{name}_{index}" for name, size in sizes.items() for index in range(size)]
     header = ",".join([*names, "reward", "terminated", "truncated"])
 
     @functools.cache  # episodes repeat, and printing numbers is slow
     def lines(episode: Episode) -> str:
-        rows = np.column_stack(list(_flat(Demonstrations([episode])).values()))
+        rows = np.column_stack(list(_steps(episode).values()))
         return "".join(",".join(map(str, row)) + "\n" for row in rows)
 
-    with (folder / "demos.csv").open("w") as file:
-        file.writelines([f"{header}\n", *map(lines, given.episodes)])
-    return folder / "demos.csv"
+    for number, episodes in enumerate([[one] for one in given.episodes] if each else [list(given.episodes)]):
+        with (folder / f"{number}.csv").open("w") as file:
+            file.writelines([f"{header}\n", *map(lines, episodes)])
+    return folder if each else folder / "0.csv"
+
+
+def _parquet(path: Path, arrays: dict[str, Any]) -> Path:
+    pyarrow.parquet.write_table(pyarrow.table({name: _cells(rows) for name, rows in arrays.items()}), path)
+    return path
+
+
+def _lerobot(given: Demonstrations, folder: Path) -> Path:
+    """Version 2, which has a file for each episode."""
+    for name in ("data", "meta"):
+        (folder / name).mkdir()
+    (folder / "meta" / "info.json").write_text(json.dumps({"codebase_version": "v2.1", "features": {}}))
+    for number, each in enumerate(given.episodes):
+        arrays = {"observation.state": each.observations[:-1], "action": each.actions, "next.reward": each.rewards}
+        indices = {"episode_index": np.full(each.length, number), "frame_index": np.arange(each.length)}
+        _parquet(folder / "data" / f"episode_{number:06}.parquet", arrays | indices)
+    return folder
+
+
+def _robomimic(given: Demonstrations, folder: Path) -> Path:
+    arrays: dict[str, Any] = {}
+    for number, each in enumerate(given.episodes):
+        own = {"obs/state": each.observations[:-1], "actions": each.actions, "rewards": each.rewards}
+        arrays |= {f"data/demo_{number}/{name}": rows for name, rows in own.items()}
+    return _hdf5(folder, **arrays)
+
+
+def _zarr(given: Demonstrations, folder: Path) -> Path:
+    flat, group = _flat(given), zarr.open_group(folder, mode="w", zarr_format=2)
+    for name, key in ("state", "observations"), ("action", "actions"), ("reward", "rewards"):
+        group[f"data/{name}"] = flat[key]
+    group["meta/episode_ends"] = np.cumsum([each.length for each in given.episodes])
+    return folder
 
 
 WRITERS: dict[str, Callable[[Demonstrations, Path], Path]] = {
@@ -171,5 +214,13 @@ WRITERS: dict[str, Callable[[Demonstrations, Path], Path]] = {
     "d3rlpy 2": _d3rlpy,
     "Minari, HDF5": functools.partial(_minari, "hdf5"),
     "Minari, Arrow": functools.partial(_minari, "arrow"),
+    "Parquet": lambda given, folder: _parquet(folder / "demos.parquet", _flat(given)),
+    "LeRobot v2": _lerobot,
+    "robomimic": _robomimic,
+    "zarr": _zarr,
     "CSV": _csv,
+    "CSV, own columns": functools.partial(_csv, observed="joint", acted="torque"),
+    "a folder of CSV files": functools.partial(_csv, each=True),
 }
+# What must be said to read a format.
+COLUMNS = {"CSV, own columns": {"observation_columns": "joint_*", "action_columns": "torque_*"}}

@@ -10,8 +10,8 @@ from amgail.tools.benchmark import ON_INPUTS, ON_TASKS, SIZES
 from amgail.tools.benchmark.inputs import Input
 from amgail.tools.benchmark.running import benchmark
 from amgail.tools.benchmark.tape import Tape
-from amgail.tools.benchmark.timing import PROGRAM, run
-from amgail.tools.benchmark.writers import WRITERS
+from amgail.tools.benchmark.timing import PROGRAM, peak_bytes, run
+from amgail.tools.benchmark.writers import COLUMNS, WRITERS
 from mgail.environment import Environment
 from mgail.errors import InputError, TrainingError
 
@@ -34,11 +34,17 @@ def test_the_bare_simulator_replays_the_very_same_steps():
 @pytest.mark.parametrize("name", WRITERS)
 def test_every_format_holds_the_same_episodes(name, tmp_path):
     given = Input(*SIZES["small"], tmp_path).demonstrations
-    found = load(WRITERS[name](given, tmp_path))
+    found = load(WRITERS[name](given, tmp_path), **COLUMNS.get(name, {}))
     assert [(each.length, each.total_reward, each.whole) for each in found.episodes] == [
         (each.length, each.total_reward, True) for each in given.episodes
     ]
     np.testing.assert_array_equal(found.episodes[-1].actions[-1], given.episodes[-1].actions[-1])
+
+
+def test_peak_memory_is_the_commands_own():
+    ours = b"x" * 300_000_000
+    small, large = (peak_bytes(sys.executable, "-c", f"b'x' * {size}") for size in (1, len(ours) // 3))
+    assert (small < 50e6, large - small) == (True, pytest.approx(100e6, rel=0.1))
 
 
 def test_a_command_that_fails_gives_no_time():
@@ -68,6 +74,8 @@ def test_every_part_gives_its_figures():
     assert features >= {
         "amgail --help",
         "amgail report",
+        "amgail inspect --plot",
+        "amgail train, bc",
         "writing a checkpoint",
         "an iteration, infogail",
         "amgail export, ONNX",
