@@ -10,6 +10,8 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from amgail import demos
 from amgail.algorithms.interface import Setup
 from amgail.policies.policy import BEST_FILE, LAST_FILE, Policy
@@ -55,6 +57,8 @@ def train(
     started = time.monotonic()
     with contextlib.ExitStack() as stack:
         stack.enter_context(_memory_errors())
+        # NumPy's products round differently on several threads, which also wait long for a busy core.
+        stack.enter_context(threadpool_limits(1, "blas"))
         folder = None if run_dir is None else RunFolder(run_dir)
         settings, state = flagfile.portable(settings), None
         has_env = bool(settings.env or env_factory or settings.chosen.needs_env)

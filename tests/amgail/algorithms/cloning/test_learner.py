@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from amgail.algorithms.cloning import borrowed, progress
 from amgail.demos import Demonstrations
@@ -35,6 +36,16 @@ def test_of_two_strategies_it_takes_the_commoner_and_never_their_mean():
 def test_the_order_of_the_episodes_does_not_change_the_policy():
     first, second = (clone(GRADED.episodes[::order], clone_steps=50).policy for order in (1, -1))
     np.testing.assert_equal(first.arrays(), second.arrays())
+
+
+def test_the_number_of_cores_does_not_change_the_policy():
+    rng = np.random.default_rng(0)
+    episodes = [Episode(rng.normal(size=(500, 105)).cumsum(0), rng.normal(size=(500, 8))) for _ in range(4)]
+    policies = []
+    for threads in 1, 2:
+        with threadpool_limits(threads):
+            policies.append(clone(episodes, clone_steps=50).policy.arrays())
+    np.testing.assert_equal(*policies)
 
 
 def test_held_out_episodes_are_measured_beside_repeating_the_last_action():
