@@ -182,7 +182,7 @@ class Environment:
             self._drop_episode()
         self._actions.append(action)
         self._rewards.append(reward)
-        self.end = End.FALL if terminated else End.TIME_LIMIT if timed_out else End.NONE
+        self.end = End.TERMINATED if terminated else End.TIME_LIMIT if timed_out else End.NONE
         if timed_out and not (terminated or truncated or self.time_limit or self._found_endless):
             self._found_endless = True
             logger.warning(

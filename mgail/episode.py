@@ -12,12 +12,11 @@ from mgail.types import Array
 class End(IntEnum):
     """Why the steps stop.
 
-    FALL is Gymnasium's `terminated`, even at a goal, and only it has no future reward. TIME_LIMIT is `truncated`.
-    CUT leaves a partial episode.
+    Only TERMINATED has no future reward. TIME_LIMIT is Gymnasium's `truncated`, and CUT leaves a partial episode.
     """
 
     NONE = 0
-    FALL = 1
+    TERMINATED = 1
     TIME_LIMIT = 2
     CUT = 3
 
@@ -44,7 +43,7 @@ class Episode:
     observations: Array
     actions: Array
     rewards: Array | None = None
-    end: End = End.FALL
+    end: End = End.TERMINATED
     from_reset: bool = True
     poses: Array | None = None
     lost_reward: float | None = None
@@ -89,7 +88,7 @@ class Episode:
     @property
     def whole(self) -> bool:
         """Whether it runs from a normal reset to a real end, so that its return can be ranked."""
-        return self.from_reset and self.end in (End.FALL, End.TIME_LIMIT)
+        return self.from_reset and self.end in (End.TERMINATED, End.TIME_LIMIT)
 
     @property
     def total_reward(self) -> float | None:

@@ -28,7 +28,7 @@ def _features(before: Array, actions: Array, after: Array, terminated: Array) ->
 
 
 def _steps(er: base.ER, rows: Array) -> Array:
-    return _features(er.prestates[rows], er.actions[rows], er.states[rows], er.ends[rows] == End.FALL)
+    return _features(er.prestates[rows], er.actions[rows], er.states[rows], er.ends[rows] == End.TERMINATED)
 
 
 def _chunks(rows: Array, size: int) -> Iterator[Array]:
@@ -45,7 +45,7 @@ class RewardModel:
     def __init__(self, er_agent: base.ER) -> None:
         self.er = er = er_agent
         filled = er.filled_rows()
-        self.terminations = _thinned(filled[er.ends[filled] == End.FALL], FITTED_ROWS)
+        self.terminations = _thinned(filled[er.ends[filled] == End.TERMINATED], FITTED_ROWS)
         self.rows = np.union1d(_thinned(filled, FITTED_ROWS), self.terminations)
         features, rewards = _steps(er, self.rows), er.rewards[self.rows].astype(np.float64)
         mean, scale = features.mean(axis=0), np.maximum(features.std(axis=0), 1e-6)
@@ -143,7 +143,7 @@ class RatingER(ER):
 
         last = rows[first + lengths - 1]
         # If idling rates higher, the demonstrator may have been after something that the model knows nothing of.
-        idle = model.idle_returns(self.prestates[rows[first]], lengths, self.ends[last] == End.FALL)
+        idle = model.idle_returns(self.prestates[rows[first]], lengths, self.ends[last] == End.TERMINATED)
         ceilings = np.maximum(ratings, idle) + model.margins(lengths)
         # An ending that has left the agent's buffer is still worth what it was.
         earlier = dict(self.ceilings)
@@ -160,6 +160,6 @@ class RatingER(ER):
     def _seen_endings(self, model: RewardModel, last: Array) -> Array:
         seen = np.zeros(len(last), bool)
         for terminated in (False, True):
-            alike = (self.ends[last] == End.FALL) == terminated
+            alike = (self.ends[last] == End.TERMINATED) == terminated
             seen[alike] = model.has_seen(self.states[last[alike]], terminated)
         return seen

@@ -150,7 +150,7 @@ def _rejoin(episodes: Sequence[Episode], time_limit: int) -> list[Episode]:
         return list(episodes)
     firsts, lasts = (np.array([each.observations[row] for each in episodes]) for row in (0, -1))
     smooth = np.append(~continuity.Pace(_steps_within(episodes, time_limit)).jumps(firsts[1:] - lasts[:-1]), False)
-    certain = np.array([each.end == End.FALL or each.length == time_limit for each in episodes[:-1]])
+    certain = np.array([each.end == End.TERMINATED or each.length == time_limit for each in episodes[:-1]])
     resets_show = certain.any() and (~smooth[:-1][certain]).mean() >= _NEARLY_ALL
     uneven = len({each.length for each in episodes}) > 1
 

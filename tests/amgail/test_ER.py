@@ -12,7 +12,7 @@ from mgail import common
 from mgail.episode import End, Episode
 
 
-def episode(tag, length, total, end=End.FALL, from_reset=True):
+def episode(tag, length, total, end=End.TERMINATED, from_reset=True):
     """Every column of step t holds `tag` and t, and the whole reward comes in the first step."""
     marks = np.column_stack([np.full(length + 1, tag), np.arange(length + 1)])
     return Episode(marks, marks[:-1], total * (marks[:-1, 1] == 0), end, from_reset, poses=marks)
@@ -65,7 +65,9 @@ def test_a_cut_demonstration_has_no_rank_and_stays():
 
 
 shapes = st.tuples(st.integers(1, 12), st.integers(-5, 20))
-agent_episodes = st.tuples(shapes, st.sampled_from([End.FALL, End.TIME_LIMIT, End.CUT]), st.booleans(), st.booleans())
+agent_episodes = st.tuples(
+    shapes, st.sampled_from([End.TERMINATED, End.TIME_LIMIT, End.CUT]), st.booleans(), st.booleans()
+)
 
 
 @settings(max_examples=200)

@@ -9,7 +9,7 @@ from mgail.ER import ER
 from mgail.errors import TrainingError
 
 
-def numbered(first, length, end=End.FALL, **more):
+def numbered(first, length, end=End.TERMINATED, **more):
     """Step n goes from state n to n + 1, with action and reward n."""
     numbers = np.arange(first, first + length + 1.0)[:, None]
     return Episode(numbers, numbers[:-1], numbers[:-1, 0], end, poses=-numbers, **more)

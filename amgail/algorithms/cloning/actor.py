@@ -51,15 +51,20 @@ class Actor(Network):
         return (plans - states @ skip["weights"] if skip else plans) * self.start.plan_steps**-0.5
 
 
-def cloning_loss(plans: Tensor, scores: Tensor, shown: Tensor) -> Tensor:
+def cloning_loss(plans: Tensor, scores: Tensor, shown: Tensor, travels: Tensor) -> Tensor:
     """Returns [B]: the distance from the shown plan [B, H·A] to the nearest of ours, and the error in choosing it.
 
     A mean of two strategies is often neither, so each plan learns only what is nearest to it. The distance is not
     squared, so that a stray demonstration pulls no harder than any other.
+
+    Slow stretches fill the most rows, and a policy that favours standing still never leaves its state. So in the
+    choice, a row counts for more the further its plan `travels` [B].
     """
     squares = tf.reduce_mean(tf.square(plans - shown[:, None]), axis=-1)
     count = squares.shape[1]
     nearest = tf.one_hot(tf.argmin(squares, axis=1), count)
     shares = (1 - SHARED_LOSS) * nearest + SHARED_LOSS / count
     distance = tf.reduce_sum(shares * tf.sqrt(squares + _SMOOTHING), axis=1)
-    return distance - CHOICE_WEIGHT * tf.reduce_sum(nearest * tf.nn.log_softmax(scores), axis=1)
+    weights = tf.sqrt(travels + _SMOOTHING)
+    weights /= tf.reduce_mean(weights)
+    return distance - CHOICE_WEIGHT * weights * tf.reduce_sum(nearest * tf.nn.log_softmax(scores), axis=1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from amgail.algorithms.cloning.actor import Actor, cloning_loss
-from amgail.algorithms.cloning.examples import WIDE, Pool, blurred, examples
+from amgail.algorithms.cloning.examples import WIDE, Pool, blurred, examples, travels
 from amgail.algorithms.cloning.measures import Measures
 from amgail.algorithms.cloning.memory import Memory
 from amgail.algorithms.cloning.progress import Progress
@@ -57,19 +57,20 @@ class Cloner:
             states, plans = examples(self.memory, rows, start)
             # Every call has one shape, so the last is padded with updates of rate zero.
             padded = np.pad(some, (0, count - len(some)))
-            loss = float(self._update(blurred(states, self.noise, self.rng), plans, padded))
+            states = blurred(states, self.noise, self.rng)
+            loss = float(self._update(states, plans, travels(self.memory, rows, start), padded))
         return loss
 
     @compiled
-    def _update(self, states: Tensor, plans: Tensor, rates: Tensor) -> Tensor:
+    def _update(self, states: Tensor, plans: Tensor, distances: Tensor, rates: Tensor) -> Tensor:
         actor = self.actor
 
-        def update(states: Tensor, shown: Tensor, rate: Tensor) -> Tensor:
+        def update(states: Tensor, shown: Tensor, travelled: Tensor, rate: Tensor) -> Tensor:
             def loss(weights: Weights) -> Tensor:
-                distances = cloning_loss(*actor.plans(weights, states), shown)
+                losses = cloning_loss(*actor.plans(weights, states), shown, travelled)
                 # A single plan should learn the mean, which averages the demonstrator's noise away.
-                return tf.reduce_mean(tf.square(distances) if actor.plan_count == 1 else distances)
+                return tf.reduce_mean(tf.square(losses) if actor.plan_count == 1 else losses)
 
             return actor.backward(loss, rate)
 
-        return for_each(update, states, plans, rates)
+        return for_each(update, states, plans, distances, rates)

@@ -45,6 +45,15 @@ def examples(memory: Memory, rows: Array, policy: Policy) -> Examples:
     return Examples(states, actions.reshape(*rows.shape[:-1], -1))
 
 
+def travels(memory: Memory, rows: Array, policy: Policy) -> Array:
+    """Takes the rows [..., H] of each plan. Returns how far it moved the state, or 1 if plans have a single step."""
+    if policy.plan_steps == 1:
+        return np.ones(rows.shape[:-1], np.float32)
+    before, after = (memory.observations.take(each, axis=0) for each in (rows[..., 0], rows[..., -1] + 1))
+    distances: Array = np.linalg.norm((after - before) / policy.normalization.states_std, axis=-1)
+    return distances
+
+
 def blurred(states: Array, noise: float, rng: np.random.Generator) -> Array:
     """Cloning from noisy states teaches the way back to the demonstrations from beside them."""
     if not noise:

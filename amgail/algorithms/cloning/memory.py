@@ -39,7 +39,7 @@ class Record:
 
     @property
     def terminated(self) -> bool:
-        return self.end == End.FALL
+        return self.end == End.TERMINATED
 
 
 class Memory:

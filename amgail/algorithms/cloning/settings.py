@@ -14,12 +14,15 @@ IGNORED = tuple(settings_of(Config).keys() - {"p_lr", "batch_size", "do_keep_pro
 @dataclass(frozen=True, kw_only=True)
 class ClonerSettings(Seeded):
     p_size: tuple[int, int] = setting((128, 128), "Widths of the policy's layers.", at_least=1, at_most=4096)
-    clone_steps: int = setting(3000, "Cloning updates before anything else; 0: no cloning at all.", at_least=0)
+    clone_steps: int = setting(3000, "Cloning updates before anything else. 0 turns all cloning off.", at_least=0)
     plans: int = setting(
-        0, "Plans that the policy chooses among; 0: four if a plan has several steps, else one.", at_least=0, at_most=64
+        0,
+        "Plans that the policy chooses among. 0 means four if a plan has several steps, else one.",
+        at_least=0,
+        at_most=64,
     )
     plan_steps: int = setting(
-        0, "Continuous actions in a plan; 0: as many as the demonstrations' smoothness allows.", at_least=0, at_most=64
+        0, "Continuous actions in a plan. 0 takes it from the demonstrations' smoothness.", at_least=0, at_most=64
     )
     observation_noise: float = setting(
         0.5, "Noise on cloned observations, as a share of the distance between demonstrations.", at_least=0

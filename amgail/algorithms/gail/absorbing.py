@@ -22,7 +22,7 @@ def log_odds(er_expert: ER, er_agent: ER, time_limit: int) -> float:
 def _absorbing_per_step(er: ER, time_limit: int) -> float:
     rows = er.filled_rows()
     ids, lengths = np.unique(er.episode_ids[rows], return_counts=True)
-    terminated = np.isin(ids, er.episode_ids[rows[er.ends[rows] == End.FALL]])
+    terminated = np.isin(ids, er.episode_ids[rows[er.ends[rows] == End.TERMINATED]])
     padding = int(np.maximum(time_limit - lengths[terminated], 0).sum())
     # Half a step keeps the odds finite where one side has never terminated.
     return max(padding, 0.5) / len(rows)

@@ -44,7 +44,7 @@ def estimate_advantages(
     rewards: Array, values: Array, next_values: Array, ends: Array, gamma: float, gae_lambda: float
 ) -> Array:
     """Generalised advantage estimation over consecutive steps [N]. It bootstraps at every end but a termination."""
-    advantages: Array = rewards + gamma * np.where(ends == End.FALL, 0, next_values) - values
+    advantages: Array = rewards + gamma * np.where(ends == End.TERMINATED, 0, next_values) - values
     for step in np.flatnonzero(ends[:-1] == End.NONE)[::-1]:
         advantages[step] += gamma * gae_lambda * advantages[step + 1]
     return advantages

@@ -70,7 +70,7 @@ class GAIL(Imitator):
         """Returns what the policy is to maximise [N]. A terminating step also earns its absorbing state's value."""
         absorbed = absorbing.log_odds(self.er_expert, self.er_agent, self.env.step_limit)
         afterwards = self.config.gamma * self.baseline.horizon * self.learned_rewards(steps, absorbed)
-        return self.learned_rewards(steps, 0.0) + np.where(steps.ends == End.FALL, afterwards, 0)
+        return self.learned_rewards(steps, 0.0) + np.where(steps.ends == End.TERMINATED, afterwards, 0)
 
     def learned_rewards(self, steps: Steps, log_odds: float) -> Array:
         states = steps.inputs[:, : self.env.state_size]

@@ -50,7 +50,7 @@ class Adversary:
         imagined = (POLICY_STEPS, IMAGINED_STEPS, max(self.rollouts, 1))
         return Contest(
             agent=sampler.examples_at(sampler.agent_rows(*shape, latest=RECENT_ROWS)),
-            expert=sampler.expert_examples(*shape),
+            expert=sampler.to_clone(sampler.expert_rows(*shape)),
             blend=rng.random((*shape, 1), np.float32),
             noise=rng.standard_normal((*imagined, self.actor.plan_size), np.float32) * np.float32(noise),
             gumbel=rng.gumbel(size=(*imagined, self.actor.plan_count)).astype(np.float32),

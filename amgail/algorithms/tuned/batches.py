@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from amgail.algorithms.cloning.examples import Examples, blurred, examples
+from amgail.algorithms.cloning.examples import Examples, blurred, examples, travels
 from amgail.algorithms.cloning.memory import Memory
 from amgail.algorithms.tuned.expert import ExpertBuffer
 from amgail.algorithms.tuned.settings import TunedSettings
@@ -56,6 +56,7 @@ class Batches(NamedTuple):
     later_noise: Array  # [·, C, B, A]
     transitions: Transitions  # [·, B]
     shown: Examples  # [·, B], expert rows and then agent rows
+    travels: Array  # [·, B]
     gumbel: Array  # [·, B, K]
 
 
@@ -63,7 +64,7 @@ class Sampler:
     """Draws the batches from its own random stream.
 
     Attributes:
-        reward_unit: Rewards are divided by it.
+        reward_unit: Rewards are divided by it and by the horizon, so that values keep their size as that grows.
         outcome_sizes: The usual size of each part of a transition's outcome.
         outdone: For each demonstration, whether the policy that the run was given does at least as well.
     """
@@ -88,7 +89,7 @@ class Sampler:
         """Call once, after the first exploring episodes."""
         memory = self.memory
         rows = memory.draw(self.rng, 0 if self.values.knows_demos else memory.demo_rows, memory.size, _MEASURED_ROWS)
-        self.reward_unit = (_size(self.values.floors[rows])) / VALUE_SIZE
+        self.reward_unit = _size(self.values.floors[rows]) / VALUE_SIZE / self.values.horizon
         rewards = self._transitions(rows).outcomes[:, -1]
         changes = self._transitions(memory.draw(self.rng, 0, memory.demo_rows, _MEASURED_ROWS)).outcomes[:, :-1]
         self.outcome_sizes[:] = np.append(changes.std(axis=0) + LEAST_CHANGE, _size(rewards))
@@ -102,7 +103,7 @@ class Sampler:
         if not self.values.knows_demos:
             model_rows = np.hstack([self._demo_rows(POLICY_STEPS, size // 3), model_rows[:, size // 3 :]])
         gumbel = rng.gumbel(size=(POLICY_STEPS, size, plans)).astype(np.float32)
-        return Batches(self.returns(rows), later_noise, self._transitions(model_rows), self._shown(size), gumbel)
+        return Batches(self.returns(rows), later_noise, self._transitions(model_rows), *self._shown(size), gumbel)
 
     def _critic_rows(self, shape: tuple[int, int], size: int) -> Array:
         share, parts = int(DEMOS_SHARE * size), []
@@ -122,10 +123,12 @@ class Sampler:
     def examples_at(self, rows: Array) -> Examples:
         return examples(self.memory, self.memory.following(rows, self.start.plan_steps), self.start)
 
-    def expert_examples(self, count: int, size: int, first_share: float = 0.0) -> Examples:
+    def expert_rows(self, count: int, size: int, first_share: float = 0.0) -> Array:
         first = int(first_share * size)
         pools = (self.expert.first_pool, first), (self.expert.pool, size - first)
-        rows = np.hstack([pool.draw(self.rng, (count, part), self.start.plan_steps) for pool, part in pools])
+        return np.hstack([pool.draw(self.rng, (count, part), self.start.plan_steps) for pool, part in pools])
+
+    def to_clone(self, rows: Array) -> Examples:
         states, plans = examples(self.memory, rows, self.start)
         if self.outdone.any():
             # Cloning worse demonstrations would undo the given policy, so its own plans stand in for theirs.
@@ -142,24 +145,23 @@ class Sampler:
         plans: Array = start.normalization.actions(actions).reshape(len(states), -1)
         return plans
 
-    def _shown(self, size: int) -> Examples:
+    def _shown(self, size: int) -> tuple[Examples, Array]:
         own = int(AGENT_SHARE * size)
-        both = (
-            self.expert_examples(POLICY_STEPS, size - own, FIRST_SHARE),
-            self.examples_at(self.agent_rows(POLICY_STEPS, own)),
-        )
-        states, plans = (np.concatenate(parts, axis=1) for parts in zip(*both, strict=True))
-        return Examples(blurred(states, self.blur, self.rng), plans)
+        experts = self.expert_rows(POLICY_STEPS, size - own, FIRST_SHARE)
+        rows = np.hstack([experts, self.memory.following(self.agent_rows(POLICY_STEPS, own), self.start.plan_steps)])
+        states, plans = self.to_clone(rows)
+        return Examples(blurred(states, self.blur, self.rng), plans), travels(self.memory, rows, self.start)
 
     def returns(self, rows: Array) -> Returns:
         memory, values = self.memory, self.values
         stops = memory.stops[rows]
         later = np.minimum(rows + self.steps, stops)
         powers = (values.gamma ** np.arange(self.steps + 1)).astype(np.float32)
-        floors = values.floors[rows] / np.float32(self.reward_unit)
+        unit = np.float32(self.reward_unit * values.horizon)
+        floors = values.floors[rows] / unit
         return Returns(
             *self.examples_at(rows),
-            rewards=self._rewards(rows, self.steps) @ powers[:-1],
+            rewards=self._rewards(rows, self.steps) @ powers[:-1] / unit,
             durations=np.cumsum(powers)[later - rows - 1],
             later_states=self.start.normalization.states(memory.observations.take(later, axis=0)),
             discounts=powers[later - rows] * ~(values.terminal[rows] & (later == stops)),
@@ -169,7 +171,7 @@ class Sampler:
     def _rewards(self, rows: Array, steps: int) -> Array:
         """[...] -> [..., steps], with zeros after the episode's end."""
         within = rows[..., None] + np.arange(steps) < self.memory.stops[rows][..., None]
-        rewards: Array = self.values.rewards[self.memory.following(rows, steps)] * within / np.float32(self.reward_unit)
+        rewards: Array = self.values.rewards[self.memory.following(rows, steps)] * within
         return rewards
 
     def _transitions(self, rows: Array) -> Transitions:

@@ -13,8 +13,6 @@ from mgail.types import Array
 
 # An episode counts as an improvement if it beats this share of the cloning weight.
 BAR_QUANTILE = 0.25
-# It comes near if it is less than this many of the weighted standard deviations below that.
-NEAR = 3
 
 
 class ExpertBuffer:
@@ -51,7 +49,7 @@ class ExpertBuffer:
     def _arrange(self, records: list[Record]) -> None:
         records.sort(key=lambda record: record.serial)
         self.members = [record.serial for record in records]
-        self.ranked = sorted((each for each in records if each in self.ranks), key=self.ranks.__getitem__)
+        self.ranked = sorted((each for each in records if each in self.ranks), key=self._place)
         self.unranked = [record for record in records if record not in self.ranks]
         weights = _weights(self.ranked, {record: self.ranks[record].total for record in self.ranked})
         both = np.concatenate([weights, _weights(self.unranked, self._marks)])
@@ -62,8 +60,10 @@ class ExpertBuffer:
             self.ranked_pool = Pool(self.memory, self.ranked)
             shares = self.pool.cumulative[: len(self.ranked)]
             self.bar = self.ranks[self.ranked[shares.searchsorted(BAR_QUANTILE * shares[-1])]]
-            totals = [self.ranks[record].total for record in self.ranked]
-            self._deviation = float(np.sqrt(np.cov(totals, aweights=np.diff(shares, prepend=0), bias=True)))
+
+    def _place(self, record: Record) -> tuple[Rank, bool, int]:
+        """Of equal ranks, a demonstration counts as the better, and otherwise the episode of the later policy."""
+        return self.ranks[record], record.start < self.memory.demo_rows, record.serial
 
     def _ending_share(self, records: list[Record]) -> float:
         totals, lengths = [self.ranks[each].total for each in self.ranked], [each.length for each in self.ranked]
@@ -74,27 +74,24 @@ class ExpertBuffer:
     def is_passed_by(self, episode: Record) -> bool:
         return self.bar is not None and self.ranks[episode] > self.bar
 
-    def is_neared_by(self, episode: Record) -> bool:
-        return self.bar is None or self.ranks[episode].total >= self.bar.total - NEAR * self._deviation
-
     def no_better(self, episodes: list[Record], than: list[Record]) -> list[bool]:
         """Says of each episode whether nothing shows it to be better than the median of the others."""
         usual = statistics.median_low([self.ranks[each] for each in than if each in self.ranks] or [Rank(0, 0)])
         return [self.ranks.get(episode, usual) <= usual for episode in episodes]
 
     def promote(self, episodes: list[Record]) -> None:
-        """Each replaces the worst members, unless that would cost one at least as good."""
+        """Each replaces the worst members, unless that would cost one that it does not beat."""
         ranked, promotions = list(self.ranked), self.promotions
         for episode in episodes:
-            rank, lost = self.ranks[episode], 0
-            if ranked and rank <= self.ranks[ranked[0]]:
+            place, lost = self._place(episode), 0
+            if ranked and place < self._place(ranked[0]):
                 continue
             free = max(self.room, episode.length) - sum(record.length for record in ranked)
-            while free < episode.length and lost < len(ranked) and self.ranks[ranked[lost]] < rank:
+            while free < episode.length and lost < len(ranked) and self._place(ranked[lost]) < place:
                 free += ranked[lost].length
                 lost += 1
             if free >= episode.length:
-                ranked = sorted([*ranked[lost:], episode], key=self.ranks.__getitem__)
+                ranked = sorted([*ranked[lost:], episode], key=self._place)
                 self.promotions += 1
         if self.promotions > promotions:
             self._arrange(ranked + self.unranked)

@@ -4,16 +4,18 @@ import bisect
 
 import numpy as np
 
+from amgail.algorithms.buffers import LEAST_CAPACITY
 from amgail.algorithms.cloning.actor import Actor
 from amgail.algorithms.cloning.cloner import Cloner
 from amgail.algorithms.cloning.memory import Memory, Record
 from amgail.algorithms.interface import Learner, Metrics, Setup
 from amgail.algorithms.tuned.batches import Sampler
 from amgail.algorithms.tuned.expert import ExpertBuffer
-from amgail.algorithms.tuned.explorer import Explorer
+from amgail.algorithms.tuned.explorer import MOST_NOISE_FACTOR, Explorer
+from amgail.algorithms.tuned.guard import Guard
 from amgail.algorithms.tuned.settings import TunedSettings
 from amgail.algorithms.tuned.trust import Trust
-from amgail.algorithms.tuned.update import LOSSES, Update
+from amgail.algorithms.tuned.update import LOSSES, Rates, Update
 from amgail.algorithms.tuned.values import Values
 from amgail.policies.policy import Policy
 from mgail import checkpoint, common
@@ -21,10 +23,12 @@ from mgail import checkpoint, common
 STEPS_PER_ITERATION = 10
 # Each iteration has an update at first. The gap between updates doubles at each of these iterations.
 THINNING_ITERS = (1500, 10_000)
-# How the task pays is learned again, and the memory trimmed, each time the agent's steps have grown by this factor.
+# How the task pays is learned again each time the agent's steps have grown by this factor.
 GROWTH = 1.25
-# The expert buffer has room for one episode, which without a time limit means this many steps.
-LEAST_ROOM = 1000
+# The memory is trimmed once the agent's steps are this many times `er_agent_size`.
+OVERFLOW = 1.25
+# The weight of the critic's say in choosing a plan grows from this to 1, which it reaches after these steps.
+LEAST_CHOICE, CHOICE_STEPS = 0.3, 150_000
 
 
 class TunedLearner(Learner):
@@ -32,7 +36,7 @@ class TunedLearner(Learner):
 
     Attributes:
         given: Whether it started from a trained policy, in place of cloning.
-        untried: The serial numbers of the episodes that await their chance of promotion.
+        untried: How many of the latest episodes await their chance of promotion.
         update: It is built once there are enough steps to measure the rewards.
     """
 
@@ -50,7 +54,7 @@ class TunedLearner(Learner):
         self.values = Values(memory, self.cloner.actor.start, self.env.time_limit, self.settings)
         self.values.fit(own=[])
         ranks = self.values.ranks if self.ranks_episodes else {}
-        self.expert = ExpertBuffer(memory, ranks, self.env.time_limit or LEAST_ROOM, self.ranks_episodes)
+        self.expert = ExpertBuffer(memory, ranks, self.env.time_limit or LEAST_CAPACITY, self.ranks_episodes)
         self._start_from(self.cloner.policy())
 
     def _start_from(self, start: Policy) -> None:
@@ -58,10 +62,15 @@ class TunedLearner(Learner):
         self.average = self.actor.parameters.numpy()
         self.explorer = Explorer(self.actor, self.env, self.settings.seed)
         self.trust = Trust(self.settings, self.env.action_size)
+        self.guard = Guard(self.values)
         self.sampler = Sampler(self.values, self.expert, start, self.cloner.noise, self.settings)
         self.update: Update | None = None
-        self.untried: list[int] = []
+        self.untried = 0
         self.next_fit = 0
+
+    @property
+    def starts_trained(self) -> bool:
+        return bool(self.settings.clone_steps or self.given)
 
     def train_step(self, iteration: int) -> None:
         settings, memory = self.settings, self.memory
@@ -86,19 +95,21 @@ class TunedLearner(Learner):
         if iteration % 2 ** bisect.bisect(THINNING_ITERS, iteration) == 0:
             size = 1 / (1 + iteration / settings.settle_iters)
             self._learn(size * self.trust.rate * settings.p_lr)
-            self.average += np.float32(size * settings.average_rate) * (self.explorer.flat - self.average)
+            if self.guard.is_open:
+                self.average += np.float32(size * settings.average_rate) * (self.explorer.flat - self.average)
 
     def _review(self, record: Record) -> None:
         self.values.add(record)
         if self.settings.replace_expert_interval and self.ranks_episodes:
-            self.untried.append(record.serial)
+            self.untried += 1
         if self.update:
-            self.trust.judge(self.expert.is_passed_by(record), self.expert.is_neared_by(record), record.length)
+            self.guard.judge(record, self.explorer.factor * self.trust.noise)
+            self.trust.judge(self.expert.is_passed_by(record), record.length)
 
     def _promote(self) -> None:
         if self.untried:
-            self.expert.promote(self.memory.records[-len(self.untried) :])
-            self.untried = []
+            self.expert.promote(self.memory.records[-self.untried :])
+            self.untried = 0
 
     def _fit(self) -> None:
         self.values.fit(self.memory.records[self.memory.demos :])
@@ -108,9 +119,9 @@ class TunedLearner(Learner):
     def _trim(self) -> None:
         """Forgets the agent's oldest episodes, except those in the expert buffer."""
         memory, room = self.memory, self.settings.er_agent_size
-        if memory.size - memory.demo_rows > GROWTH * room + 2 * self.expert.room:
-            needed = {*self.expert.members, *self.untried}
+        if memory.size - memory.demo_rows > OVERFLOW * room + 2 * self.expert.room:
             own = memory.records[memory.demos :]
+            needed = {*self.expert.members, *(each.serial for each in own[len(own) - self.untried :])}
             memory.keep([each for each in own if each.rows.stop >= memory.size - room or each.serial in needed])
             self.values.restored()
             self.expert.restored()
@@ -121,23 +132,29 @@ class TunedLearner(Learner):
         self.sampler.measure()
         demos, own = self.memory.records[: self.memory.demos], self.memory.records[self.memory.demos :]
         self.trust.calibrate([self.expert.is_passed_by(record) for record in own if record.whole])
+        if self.ranks_episodes and self.starts_trained:
+            self.guard.begin(own, MOST_NOISE_FACTOR * self.trust.noise)
         if self.given:
             self.sampler.outdone[:] = self.expert.no_better(demos, than=own)
         self.update = Update(self.actor, self.sampler, self.settings)
         for _ in range(self.settings.prep_time):
-            self._learn(0.0 if self.settings.clone_steps or self.given else self.settings.p_lr)
+            self._learn(0.0 if self.starts_trained else self.settings.p_lr)
 
     def _learn(self, lr: float) -> None:
         if not (update := self.update):
             return
         noise, hold = self.trust.noise, self.trust.hold
+        # Comparing two distant plans needs a better critic than following a slope. Discrete actions have no other way.
+        choice = min(max(self.env.steps / CHOICE_STEPS, LEAST_CHOICE), 1) if self.actor.continuous else 1
         batches = self.sampler.sample(noise, self.actor.plan_count)
         contest = update.adversary.draw(self.sampler, noise) if update.adversary else ()
-        losses, self.explorer.flat[:] = update.run(batches, contest, np.float32(lr), np.float32(hold))
+        losses, self.explorer.flat[:] = update.run(batches, contest, Rates(*np.array([lr, hold, choice], np.float32)))
         for name, loss, used in zip(LOSSES, losses, (True, update.model, True, update.adversary), strict=True):
             if used:
                 common.update_stats(self.stats, name, "loss", loss)
         self.stats["anchor_weight"] = hold
+        if self.guard.starts:
+            self.stats["win_rate"] = self.guard.win_rate
 
     def policy(self) -> Policy:
         return self.actor.policy(self.average)
@@ -165,7 +182,7 @@ class TunedLearner(Learner):
 
     @staticmethod
     def _keys(started: bool, learning: bool) -> checkpoint.Keys:
-        playing = ("values", "actor", "average", "explorer", "trust", "untried", "next_fit")
+        playing = ("values", "actor", "average", "explorer", "trust", "guard", "untried", "next_fit")
         return (*playing * started, "expert", "stats", "given", *("sampler", "update") * learning)
 
 

@@ -29,9 +29,9 @@ RECIPE = {
 
 @dataclass(frozen=True, kw_only=True)
 class TunedSettings(ClonerSettings, ImitatorConfig):
-    replace_expert_interval: int = setting(15, "Iterations between promotions; 0: never.", at_least=0)
+    replace_expert_interval: int = setting(15, "Iterations between promotions. 0 turns promotion off.", at_least=0)
     prep_time: int = setting(100, "Updates before the policy starts to train.", at_least=0)
-    fm_size: int = setting(128, "Width of the forward model's layers; 0: no model.", at_least=0, at_most=4096)
+    fm_size: int = setting(128, "Width of the forward model's layers. 0 turns the model off.", at_least=0, at_most=4096)
     fm_lr: float = setting(2e-3, "Learning rate of the forward model.", above=0)
     policy_al_w: float = setting(1.0, "Weight of the adversarial cost.", at_least=0)
 
@@ -43,14 +43,18 @@ class TunedSettings(ClonerSettings, ImitatorConfig):
     action_noise: float = setting(0.85, "Size of the exploring noise, relative to the demonstrations' spread.", above=0)
     anchor_weight: float = setting(3.0, "Weight of the cloning loss after the cloned start.", at_least=0)
     anchor_range: float = setting(10.0, "Largest factor by which that weight falls as the agent improves.", at_least=1)
-    average_rate: float = setting(0.05, "How fast the tested average of the weights follows.", above=0, at_most=1)
+    average_rate: float = setting(
+        0.05, "Rate of the running average of the weights, which is tested.", above=0, at_most=1
+    )
     settle_iters: int = setting(2500, "Iterations after which the policy's updates are half as large.", at_least=1)
 
     critic_updates: int = setting(2, "Critic updates before each policy step.", at_least=1, at_most=100)
-    critic_steps: int = setting(4, "Rewards in each of the critic's targets, to whole plans.", at_least=1, at_most=100)
+    critic_steps: int = setting(
+        4, "Steps in the critic's n-step targets, rounded to whole plans.", at_least=1, at_most=100
+    )
     critic_size: int = setting(128, "Width of the critic's layers.", at_least=1, at_most=4096)
     critic_lr: float = setting(1e-3, "Learning rate of the critic.", above=0)
-    target_rate: float = setting(0.05, "How fast the critic's target network follows.", above=0, at_most=1)
+    target_rate: float = setting(0.05, "Rate at which the critic's target network follows it.", above=0, at_most=1)
     return_floor: bool = setting(True, "Keep the critic's target at or above the episode's own return from that step.")
 
     gradient_penalty: float = setting(0.5, "Weight of the discriminator's squared input gradient.", at_least=0)

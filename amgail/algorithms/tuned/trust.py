@@ -11,7 +11,7 @@ LEAST_PAR, MOST_PAR = 0.25, 0.6
 LEAST_NOISE = 0.55
 # The policy's learning rate is this share of its largest while there is no trust.
 LEAST_RATE = 0.2
-# Experience alone earns this much trust, over this many steps of episodes that come near the expert buffer's.
+# Experience alone earns this much trust, over this many steps.
 EARNED, EARNING_STEPS = 0.6, 6000
 
 
@@ -38,8 +38,8 @@ class Trust:
         """Takes the verdicts on the episodes from before the first update."""
         self.par = min(max(sum(improved) / max(len(improved), 1), LEAST_PAR), MOST_PAR)
 
-    def judge(self, improved: bool, near: bool, length: int) -> None:
-        self.earned = min(self.earned + EARNED * near * length / EARNING_STEPS, EARNED)
+    def judge(self, improved: bool, length: int) -> None:
+        self.earned = min(self.earned + EARNED * length / EARNING_STEPS, EARNED)
         change = GAIN * math.sqrt(length / USUAL_LENGTH) * (1 if improved else -self.par / (1 - self.par))
         self.level = min(max(self.level + change, self.earned), 1.0)
 
@@ -50,7 +50,7 @@ class Trust:
 
     @property
     def rate(self) -> float:
-        """The share of the policy's learning rate. A firmly held policy has little to gain from large steps."""
+        """The share of the policy's learning rate. One that must stay near its clone gains little from large steps."""
         return float(LEAST_RATE ** (1 - self.level)) if self.clones else 1.0
 
     @property

@@ -3,6 +3,8 @@
 The policy is pushed up the critic's slope with a force of fixed size, and held back by the cloning loss.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from amgail.algorithms.cloning.actor import Actor, cloning_loss
@@ -20,8 +22,15 @@ from mgail.types import Tensor, Weights
 
 LOSSES = ("critic", "forward_model", "cloning", "discriminator")
 SLOPE_RATE = 0.02
-CHOICE_WEIGHT = 0.3
 EXCESS_WEIGHT = 0.1
+
+
+class Rates(NamedTuple):
+    """The policy's learning rate, and the weights of the cloning loss and of the critic's say in choosing a plan."""
+
+    lr: Tensor
+    hold: Tensor
+    choice: Tensor
 
 
 class Update:
@@ -46,17 +55,17 @@ class Update:
             self.low, self.high = np.array(scaled, np.float32)
 
     @compiled
-    def run(self, batches: Batches, contest: Contest | tuple[()], lr: Tensor, hold: Tensor) -> tuple[Tensor, Tensor]:
-        """`hold` is the cloning loss's weight. Returns the `LOSSES`, and the policy's new weights."""
+    def run(self, batches: Batches, contest: Contest | tuple[()], rates: Rates) -> tuple[Tensor, Tensor]:
+        """Returns the `LOSSES`, and the policy's new weights."""
 
         def step(*leaves: Tensor) -> Tensor:
             batch, its_contest = tf.nest.pack_sequence_as((batches, contest), leaves)
-            return self._step(batch, its_contest, lr, hold)
+            return self._step(batch, its_contest, rates)
 
         losses = for_each(step, *tf.nest.flatten((batches, contest)), zero=tf.zeros(len(LOSSES)))
         return losses, self.actor.parameters.read_value()
 
-    def _step(self, batch: Batches, contest: Contest, lr: Tensor, hold: Tensor) -> Tensor:
+    def _step(self, batch: Batches, contest: Contest, rates: Rates) -> Tensor:
         actor, returns, share = self.actor, batch.returns, self.settings.reward_weight
         targets = self.targets(returns, batch.later_noise, contest)
         for index in range(self.settings.critic_updates):
@@ -72,11 +81,13 @@ class Update:
 
         def loss(weights: Weights) -> Tensor:
             plans, scores = actor.plans(weights, batch.shown.states)
-            cloning.append(tf.reduce_mean(cloning_loss(plans, scores, batch.shown.plans)))
-            return hold * cloning[0] + self.improvement_loss(batch.shown, plans, scores, batch.gumbel)
+            cloning.append(tf.reduce_mean(cloning_loss(plans, scores, batch.shown.plans, batch.travels)))
+            return rates.hold * cloning[0] + self.improvement_loss(
+                batch.shown, plans, scores, batch.gumbel, rates.choice
+            )
 
         gradient = actor.gradient(loss, actor.parameters.read_value())[1] + (1 - share) * adversarial_gradient
-        actor.apply(gradient / (1 + hold), lr)
+        actor.apply(gradient / (1 + rates.hold), rates.lr)
         return tf.stack([critic_loss, model_loss, cloning[0], discriminator_loss])
 
     def targets(self, returns: Returns, noise: Tensor, contest: Contest) -> Tensor:
@@ -93,7 +104,9 @@ class Update:
         # A policy that cannot yet follow a demonstration would otherwise hide what that demonstration earned.
         return tf.maximum(returns.rewards + to_come, returns.floors)
 
-    def improvement_loss(self, shown: Examples, plans: Tensor, scores: Tensor, gumbel: Tensor) -> Tensor:
+    def improvement_loss(
+        self, shown: Examples, plans: Tensor, scores: Tensor, gumbel: Tensor, choice: Tensor
+    ) -> Tensor:
         """Moves a drawn plan up the critic's slope, and raises the score of the better of it and the favourite."""
         plans, size = tf.convert_to_tensor(plans), self.actor.plan_size
         # A plan that is never chosen was never fitted, but every discrete action is worth a look.
@@ -120,4 +133,4 @@ class Update:
         gain = tf.stop_gradient(tf.clip_by_value(gain, -1, 1))
         better = tf.where(gain > 0, tf.argmax(drawn, axis=1), tf.argmax(scores, axis=1))
         likelihood = tf.reduce_sum(tf.one_hot(better, self.actor.plan_count) * tf.nn.log_softmax(scores), axis=1)
-        return loss - CHOICE_WEIGHT * tf.reduce_mean(tf.abs(gain) * likelihood)
+        return loss - choice * tf.reduce_mean(tf.abs(gain) * likelihood)

@@ -13,6 +13,8 @@ from mgail.types import Array
 
 # The critic looks ahead over this share of a demonstration, within these discounts and `gamma`.
 HORIZON_SHARE, LEAST_GAMMA = 0.5, 0.95
+# Where a short horizon will do, it starts at the least and gains one step for this many of the agent's.
+STEPS_PER_HORIZON_STEP = 200
 # An episode that is cut off is taken to go on at the median of its last rewards.
 TAIL_STEPS, FLOOR_TAIL_SHARE = 10, 0.25
 GOAL_QUANTILE = 0.99
@@ -30,6 +32,7 @@ class Values:
     """Has a column for each row of the memory, and a rank for each whole episode that can be compared.
 
     Attributes:
+        gamma: The critic's discount, which may grow to `most_gamma`.
         rewards: What the critic learns from.
         floors: The discounted return that the episode really had from each step.
         terminal: Whether nothing follows the last step of the row's episode.
@@ -41,14 +44,13 @@ class Values:
         mark_rewards: What the task pays for a failure and for a success, where demonstrations have only those marks.
     """
 
-    saved = ("late", "dense", "longest", "credit", "goal_reward", "mark_rewards", "reports_success")
+    saved = ("gamma", "late", "dense", "longest", "credit", "goal_reward", "mark_rewards", "reports_success")
 
     def __init__(self, memory: Memory, policy: Policy, time_limit: int | None, settings: TunedSettings) -> None:
         self.memory, self.time_limit, self.spreads = memory, time_limit, settings.spread_returns
         self.rewards_teach = settings.reward_weight > 0
         self.normalization = policy.normalization
-        length = np.mean([record.length for record in memory.records[: memory.demos]])
-        self.gamma = min(max(1 - 1 / (HORIZON_SHARE * float(length)), LEAST_GAMMA), settings.gamma)
+        self.gamma = self.most_gamma = settings.gamma
         self.rewards, self.floors = np.zeros(0, np.float32), np.zeros(0, np.float32)
         self.terminal = np.zeros(0, bool)
         self.ranks: dict[Record, Rank] = {}
@@ -79,7 +81,22 @@ class Values:
             totals = np.array([self._paid(record).sum() for record in whole])
             if self.credit or credit.explains(sums, totals):
                 self.credit = credit.fit(sums, totals).tolist()
+        self.gamma = self._discount(own, early)
         self.restored()
+
+    def _discount(self, own: list[Record], early_rewards: Array) -> float:
+        """A short horizon is learned much sooner. It will do if rewards follow each step and no episode terminates."""
+        demos = self.memory.records[: self.memory.demos]
+        best = max((each for each in own if each in self.ranks), key=self.ranks.__getitem__, default=None)
+        # Where the task is to last, the agent may come to last far longer than its demonstrators.
+        length = max(
+            float(np.mean([record.length for record in demos])), best.length if best and self.rewards_teach else 0
+        )
+        horizon = HORIZON_SHARE * length
+        follows_steps = bool(self.credit) or np.count_nonzero(np.diff(early_rewards)) > len(early_rewards) / 2
+        if self.rewards_teach and follows_steps and not any(record.terminated for record in demos + own):
+            horizon = min(horizon, sum(record.length for record in own) / STEPS_PER_HORIZON_STEP)
+        return min(max(1 - 1 / max(horizon, 1), LEAST_GAMMA), self.most_gamma)
 
     def _early_rewards(self, records: list[Record]) -> Array:
         return np.concatenate([[0], *(self.memory.rewards[record.rows][:-1] for record in records)])
@@ -123,11 +140,15 @@ class Values:
             # A floor must not count on a lucky last moment to last.
             tail = min(tail, float(rewards[-max(int(FLOOR_TAIL_SHARE * length), 1) :].mean()))
         extended = rewards.copy()
-        extended[-1] += self.gamma * tail / max(1 - self.gamma, 1 / (self.time_limit or 1000))
+        extended[-1] += self.gamma * tail * self.horizon
         floors = itertools.accumulate(extended[::-1].tolist(), lambda later, reward: reward + self.gamma * later)
         for name, column in ("rewards", extended if terminal else rewards), ("floors", list(floors)[::-1]):
             self._write(name, record, column)
         self._write("terminal", record, terminal)
+
+    @property
+    def horizon(self) -> float:
+        return 1 / max(1 - self.gamma, 1 / (self.time_limit or 1000))
 
     def _write(self, name: str, record: Record, values: object) -> None:
         setattr(self, name, grown(getattr(self, name), self.memory.size))

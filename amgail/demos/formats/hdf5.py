@@ -158,7 +158,7 @@ def _d3rlpy(file: h5py.File) -> Contents:
             observations=table("observations", _values(file, f"observations_{index}")),
             actions=actions,
             rewards=column("rewards", _values(file, f"rewards_{index}"), len(actions)),
-            end=End.FALL if _values(file, f"terminated_{index}") else End.TIME_LIMIT,
+            end=End.TERMINATED if _values(file, f"terminated_{index}") else End.TIME_LIMIT,
         )
 
     return Contents(without_false_timeouts(build_each(build, range(count))))

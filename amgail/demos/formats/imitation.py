@@ -30,7 +30,7 @@ def contents(trajectories: Iterable[Trajectory]) -> Contents:
         carries_on = previous is not None and not previous.terminal and np.array_equal(previous.obs[-1], each.obs[0])
         previous = each
         rewards = None if each.rews is None else column("rewards", each.rews, len(each.acts))
-        end = End.FALL if each.terminal else End.CUT
+        end = End.TERMINATED if each.terminal else End.CUT
         return Episode(each.obs, each.acts, rewards, end, from_reset=not carries_on, name=str(index))
 
     return Contents(build_each(build, enumerate(trajectories)))

@@ -75,7 +75,7 @@ def _episode(stored: dict[str, Any], space: spaces.Space[Any]) -> Episode:
         observations=_flatten(space, stored["observations"]),
         actions=actions,
         rewards=column("rewards", stored["rewards"], len(actions)),
-        end=End.FALL if terminated else End.TIME_LIMIT if timed_out else End.CUT,
+        end=End.TERMINATED if terminated else End.TIME_LIMIT if timed_out else End.CUT,
         success=bool(successes[-1]) if len(successes) else None,
         name=str(stored["id"]),
     )

@@ -34,7 +34,7 @@ def write(contents: Contents, path: Path) -> None:
     arrays: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "actions": np.concatenate([each.actions for each in episodes]),
-        "terminals": ends == End.FALL,
+        "terminals": ends == End.TERMINATED,
         "timeouts": ends == End.TIME_LIMIT,
         "episode_rows": rows,
         "episode_ends": ends[stops - 1],

@@ -46,7 +46,7 @@ def read(buffer: Mapping[str, Any]) -> list[Episode]:
             observations=states[start:stop],
             actions=actions[start + 1 : stop],
             rewards=rewards[start + 1 : stop],
-            end=End.FALL if ended[stop - 1] else End.CUT,
+            end=End.TERMINATED if ended[stop - 1] else End.CUT,
             from_reset=start > 0 or not wrapped,
             poses=None if poses is None else poses[start:stop],
             lost_reward=float(rewards[start]),

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from mgail.environment import Environment
 
 _STATISTICS = ("mean", "std", "min", "max")
-_ENDS = {End.FALL: "terminated", End.TIME_LIMIT: "truncated"}
+_ENDS = {End.TERMINATED: "terminated", End.TIME_LIMIT: "truncated"}
 
 
 class Inspection(NamedTuple):

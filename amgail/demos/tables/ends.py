@@ -36,7 +36,7 @@ class Ends:
             self.breaks = continuity.breaks(self._columns[Role.OBSERVATIONS], self._columns[Role.NEXT_OBSERVATIONS])
 
         self._terminated, self._truncated = self._flags()
-        self.kinds = np.where(self._terminated, End.FALL, self._truncated * End.TIME_LIMIT).astype(np.int8)
+        self.kinds = np.where(self._terminated, End.TERMINATED, self._truncated * End.TIME_LIMIT).astype(np.int8)
         if table.ids == Ids.EPISODES:
             self.kinds[~self._last] = End.NONE
         elif Role.EPISODE_TERMINALS not in self._columns:
@@ -87,7 +87,7 @@ class Ends:
     def _drop_idle_terminals(self, stuck: bool) -> None:
         """As in AntMaze, `terminals` may only say that the goal is reached, while the episode goes on."""
         bounds = self._last | self._truncated | self.breaks
-        inner, outer = np.flatnonzero((self.kinds == End.FALL)[:-1] & ~bounds[:-1]), np.flatnonzero(bounds[:-1])
+        inner, outer = np.flatnonzero((self.kinds == End.TERMINATED)[:-1] & ~bounds[:-1]), np.flatnonzero(bounds[:-1])
         # With a fixed horizon, time-outs keep their rhythm whatever the terminals say.
         periods = np.diff(np.flatnonzero(self._truncated), prepend=-1)
         regular = len(periods) > 1 and np.ptp(periods) <= 1
@@ -128,7 +128,7 @@ class Ends:
         unflagged = self.kinds[stops - 1] == End.NONE
         can_terminate = bool(self._columns.keys() & {Role.TERMINALS, Role.MASKS, Role.DONES})
         can_time_out = Role.TIMEOUTS in self._columns or {Role.TERMINALS, Role.DONES} <= self._columns.keys()
-        kind = self._table.unflagged or (End.TIME_LIMIT if can_terminate else End.FALL)
+        kind = self._table.unflagged or (End.TIME_LIMIT if can_terminate else End.TERMINATED)
         # Rows that stop while both flags are down were cut off, unless the flags are mere placeholders.
         if can_terminate and can_time_out and self.kinds.any() and self._table.ids != Ids.EPISODES:
             kind = End.CUT

@@ -30,7 +30,7 @@ def _steps(episode: Episode) -> dict[str, Any]:
         "observations": episode.observations[:-1],
         "actions": episode.actions,
         "rewards": episode.rewards,
-        "terminals": _ends(episode, End.FALL),
+        "terminals": _ends(episode, End.TERMINATED),
         "timeouts": _ends(episode, End.TIME_LIMIT),
     }
 
@@ -101,7 +101,7 @@ def _cs285(given: Demonstrations, folder: Path) -> Path:
             "action": each.actions,
             "reward": each.rewards,
             "next_observation": each.observations[1:],
-            "terminal": _ends(each, End.FALL, End.TIME_LIMIT),
+            "terminal": _ends(each, End.TERMINATED, End.TIME_LIMIT),
         }
         for each in given.episodes
     ]
@@ -129,7 +129,7 @@ def _d3rlpy(given: Demonstrations, folder: Path) -> Path:
     arrays: dict[str, Any] = {"num_episodes": len(given.episodes)}
     for index, each in enumerate(given.episodes):
         arrays |= {f"observations_{index}": each.observations[:-1], f"actions_{index}": each.actions}
-        arrays |= {f"rewards_{index}": each.rewards, f"terminated_{index}": each.end == End.FALL}
+        arrays |= {f"rewards_{index}": each.rewards, f"terminated_{index}": each.end == End.TERMINATED}
     return _hdf5(folder, **arrays)
 
 
@@ -143,7 +143,7 @@ def _minari(data_format: str, given: Demonstrations, folder: Path) -> Path:
             observations=each.observations,
             actions=each.actions,
             rewards=each.rewards,
-            terminations=_ends(each, End.FALL),
+            terminations=_ends(each, End.TERMINATED),
             truncations=_ends(each, End.TIME_LIMIT),
         )
         for each in given.episodes

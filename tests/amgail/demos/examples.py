@@ -12,7 +12,7 @@ from mgail.errors import InputError
 LENGTHS = (4, 6, 3)
 
 
-def episodes(ends=(End.FALL,) * 3, outcomes=True):
+def episodes(ends=(End.TERMINATED,) * 3, outcomes=True):
     """Observations of size 4 and actions of size 1, as in InvertedPendulum."""
     rng = np.random.default_rng(0)
     made = []
@@ -22,14 +22,14 @@ def episodes(ends=(End.FALL,) * 3, outcomes=True):
     return made
 
 
-def flat(ends=(End.FALL,) * 3, outcomes=True):
+def flat(ends=(End.TERMINATED,) * 3, outcomes=True):
     source = episodes(ends)
     marks = np.concatenate([[End.NONE] * (each.length - 1) + [each.end] for each in source])
     arrays = {
         "observations": np.vstack([each.observations[:-1] for each in source]),
         "actions": np.vstack([each.actions for each in source]),
         "rewards": np.hstack([each.rewards for each in source]),
-        "terminals": marks == End.FALL,
+        "terminals": marks == End.TERMINATED,
         "timeouts": marks == End.TIME_LIMIT,
     }
     if outcomes:
@@ -77,7 +77,8 @@ def without(arrays, *names):
 
 def outline(found):
     """Each episode's length, and then F for a termination, T for a time-out or C for a cut."""
-    return " ".join(f"{each.length}{each.end.name[0]}" for each in found)
+    letters = {End.TERMINATED: "F", End.TIME_LIMIT: "T", End.CUT: "C"}
+    return " ".join(f"{each.length}{letters[each.end]}" for each in found)
 
 
 def environment(observation_space=None, first=None, time_limit=20):

@@ -13,7 +13,7 @@ CLEAN = """episode,obs_0,obs_1,action_0,reward,terminated,truncated
 8,2.5,1e-3,4,3,0,1
 """
 EXPECTED = [
-    Episode([[0.5, -1.25], [1.5, 2.5]], [[2], [-3]], [1, 2], End.FALL),
+    Episode([[0.5, -1.25], [1.5, 2.5]], [[2], [-3]], [1, 2], End.TERMINATED),
     Episode([[2.5, 0.001]], [[4]], [3], End.TIME_LIMIT),
 ]
 QUOTED = re.sub(r"[^,\n]+", r'"\g<0>"', CLEAN)
@@ -71,13 +71,13 @@ def test_columns_are_ordered_by_number(write):
     ("columns", "rows", "ends"),
     [
         ("time", "0 1 2", ["CUT"]),
-        ("done", "0 1 0", ["FALL", "CUT"]),
-        ("episode", "0 0 1", ["FALL", "FALL"]),
+        ("done", "0 1 0", ["TERMINATED", "CUT"]),
+        ("episode", "0 0 1", ["TERMINATED", "TERMINATED"]),
         ("episode,terminated", "0,0 0,0 1,0", ["TIME_LIMIT", "CUT"]),
         ("episode,terminated", "0,0 0,0 1,0 1,0", ["TIME_LIMIT", "TIME_LIMIT"]),
-        ("episode,terminated", "0,1 1,1 0,1", ["FALL", "FALL", "FALL"]),
-        ("episode,truncated", "0,0 1,1", ["FALL", "TIME_LIMIT"]),
-        ("episode,terminated,truncated", "0,0,0 1,1,0", ["CUT", "FALL"]),
+        ("episode,terminated", "0,1 1,1 0,1", ["TERMINATED", "TERMINATED", "TERMINATED"]),
+        ("episode,truncated", "0,0 1,1", ["TERMINATED", "TIME_LIMIT"]),
+        ("episode,terminated,truncated", "0,0,0 1,1,0", ["CUT", "TERMINATED"]),
     ],
 )
 def test_how_episodes_end(write, columns, rows, ends):

@@ -8,7 +8,7 @@ from mgail.episode import End, Episode
 from mgail.errors import InputError
 from tests.amgail.demos.examples import LENGTHS, assert_same, episodes, flat, refusal
 
-ENDS = (End.FALL, End.TIME_LIMIT, End.CUT)
+ENDS = (End.TERMINATED, End.TIME_LIMIT, End.CUT)
 
 
 def varied(seed):
@@ -61,7 +61,7 @@ def test_one_extra_observation_belongs_to_the_last_episode():
 
 
 def test_an_unmarked_break_cuts_but_rounding_does_not():
-    ends = (End.CUT, End.FALL, End.FALL)
+    ends = (End.CUT, End.TERMINATED, End.TERMINATED)
     arrays = flat(ends)
     arrays["next_observations"][1] *= 1 + 2e-7
     assert_same(Demonstrations.from_arrays(**arrays).episodes, episodes(ends))
@@ -124,7 +124,9 @@ def test_a_saved_file_has_the_flat_layout(tmp_path):
 def test_a_file_of_version_1_still_opens():
     first, second = load(Path(__file__).with_name("version1.npz")).episodes
     poses = [[0, 1], [np.nan, np.nan], [4, 5]]
-    assert_same([first], [Episode([[0, 1], [2, 3], [4, 5]], [[0.5], [-0.5]], [1, 2], End.FALL, True, poses, 0.25)])
+    assert_same(
+        [first], [Episode([[0, 1], [2, 3], [4, 5]], [[0.5], [-0.5]], [1, 2], End.TERMINATED, True, poses, 0.25)]
+    )
     assert_same([second], [Episode([[6, 7]], [[1]], None, End.CUT, from_reset=False)])
 
 

@@ -46,7 +46,7 @@ def test_actions_are_clipped_on_request(clip_actions, expected):
     assert found.actions.tolist() == expected
 
 
-@pytest.mark.parametrize("end", [End.FALL, End.CUT])
+@pytest.mark.parametrize("end", [End.TERMINATED, End.CUT])
 def test_an_episode_as_long_as_the_limit_timed_out(end):
     found = fit(Demonstrations(episodes((end,) * 3)), make("InvertedPendulum-v5", max_episode_steps=4), False)
     assert [each.end for each in found] == [End.TIME_LIMIT, end, end]

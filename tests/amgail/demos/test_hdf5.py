@@ -9,7 +9,7 @@ from amgail.demos import load
 from mgail.episode import End
 from tests.amgail.demos.examples import assert_same, episodes, flat, outline, refusal
 
-ENDS = (End.FALL, End.TIME_LIMIT, End.FALL)
+ENDS = (End.TERMINATED, End.TIME_LIMIT, End.TERMINATED)
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_d3rlpy_2_has_tables_for_each_episode(write):
     arrays = {"num_episodes": 3, "version": "2.1"}
     for index, each in enumerate(expected):
         arrays[f"observations_{index}"], arrays[f"actions_{index}"] = each.observations, each.actions
-        arrays[f"rewards_{index}"], arrays[f"terminated_{index}"] = each.rewards[:, None], each.end == End.FALL
+        arrays[f"rewards_{index}"], arrays[f"terminated_{index}"] = each.rewards[:, None], each.end == End.TERMINATED
     assert_same(load(write(arrays)).episodes, expected)
 
 

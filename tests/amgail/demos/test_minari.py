@@ -16,7 +16,7 @@ from mgail.episode import End
 from mgail.errors import InputError
 from tests.amgail.demos.examples import assert_same, episodes, outline, refusal
 
-ENDS = (End.FALL, End.TIME_LIMIT, End.CUT)
+ENDS = (End.TERMINATED, End.TIME_LIMIT, End.CUT)
 ID = "tests/small-v0"
 BOX = spaces.Box(-9, 9, (4,))
 
@@ -31,7 +31,7 @@ def create(tmp_path, monkeypatch):
                 observations=observe(each.observations),
                 actions=each.actions,
                 rewards=each.rewards,
-                terminations=[False] * (each.length - 1) + [each.end == End.FALL],
+                terminations=[False] * (each.length - 1) + [each.end == End.TERMINATED],
                 truncations=[False] * (each.length - 1) + [each.end == End.TIME_LIMIT],
             )
             for each in episodes(ends)
@@ -94,7 +94,7 @@ def test_a_pointer_inside_the_folder_is_named(create):
 
 
 def test_the_spec_gives_the_environment_and_shows_a_tail_that_was_flagged_as_truncated(create):
-    folder = create(ends=(End.FALL, End.FALL, End.TIME_LIMIT))
+    folder = create(ends=(End.TERMINATED, End.TERMINATED, End.TIME_LIMIT))
     edit_metadata(folder, lambda metadata: metadata.update(env_spec=gymnasium.spec("Pendulum-v1").to_json()))
     found = load(folder)
     assert outline(found.episodes) == "4F 6F 3C"

@@ -73,6 +73,6 @@ def test_imitations_fragments_are_partial(path):
     np.savez(path, **arrays)
     assert [(each.end.name, each.from_reset) for each in load(path).episodes] == [
         ("CUT", True),
-        ("FALL", False),
+        ("TERMINATED", False),
         ("CUT", True),
     ]

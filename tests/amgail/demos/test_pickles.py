@@ -48,7 +48,7 @@ def buffer(monkeypatch):
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_cs285(dump, protocol):
-    ends = (End.FALL, End.FALL, End.CUT)
+    ends = (End.TERMINATED, End.TERMINATED, End.CUT)
     paths = [
         {
             "observation": each.observations[:-1],
@@ -67,7 +67,7 @@ def test_cs285(dump, protocol):
 def test_a_dict_may_list_each_episodes_arrays_and_flag(dump):
     content = {name: [getattr(each, name) for each in episodes()] for name in ("observations", "actions", "rewards")}
     found = load(dump(content | {"terminated": [True, False, True]}))
-    assert_same(found.episodes, episodes((End.FALL, End.TIME_LIMIT, End.FALL)))
+    assert_same(found.episodes, episodes((End.TERMINATED, End.TIME_LIMIT, End.TERMINATED)))
 
 
 def test_cs294(dump):

@@ -17,7 +17,7 @@ def test_a_function_sees_raw_observations_and_its_choices_are_saved_as_given(tmp
     episodes = load_demos(tmp_path / "d.npz").episodes
     np.testing.assert_array_equal(np.vstack([each.observations[:-1] for each in episodes]), np.float32(seen))
     assert np.vstack([each.actions for each in episodes]).tolist() == [[each] for each in chosen]
-    assert [(each.total_reward, each.end) for each in episodes] == [(0, End.FALL), (1, End.FALL)]
+    assert [(each.total_reward, each.end) for each in episodes] == [(0, End.TERMINATED), (1, End.TERMINATED)]
 
 
 def test_a_function_may_reuse_its_array():

@@ -70,7 +70,8 @@ def test_arguments_that_cannot_be_saved_point_to_a_factory():
 
 
 @pytest.mark.parametrize(
-    ("lengths", "ends"), [([1500, 40, 1500], [End.TIME_LIMIT, End.FALL, End.TIME_LIMIT]), ([1500, 40], [End.FALL] * 2)]
+    ("lengths", "ends"),
+    [([1500, 40, 1500], [End.TIME_LIMIT, End.TERMINATED, End.TIME_LIMIT]), ([1500, 40], [End.TERMINATED] * 2)],
 )
 def test_a_logs_time_outs_are_found_without_a_declared_limit(lengths, ends):
     log = demos.Demonstrations([Episode(np.zeros((steps + 1, 3)), np.zeros((steps, 2))) for steps in lengths])

@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from amgail.algorithms.cloning.actor import cloning_loss
-from amgail.algorithms.cloning.examples import WIDE, Pool, blurred
+from amgail.algorithms.cloning.examples import WIDE, Pool, blurred, travels
 from amgail.algorithms.cloning.measures import Measures, ridge
 from amgail.algorithms.cloning.memory import Memory
 from mgail.episode import End, Episode
+from tests.amgail.algorithms.tuned.building import plain
 
 
 def counting(first, steps, **more):
@@ -91,8 +92,15 @@ def test_the_cloning_loss_agrees_with_numpy():
     plans, scores, shown = (rng.normal(size=shape).astype(np.float32) for shape in [(5, 3, 4), (5, 3), (5, 4)])
     distances = np.sqrt(((plans - shown[:, None]) ** 2).mean(axis=2) + 1e-4)
     surprise = np.log(np.exp(scores).sum(axis=1)) - scores[np.arange(5), distances.argmin(axis=1)]
-    expected = 0.97 * distances.min(axis=1) + 0.03 * distances.mean(axis=1) + 0.1 * surprise
-    np.testing.assert_allclose(cloning_loss(plans, scores, shown), expected, rtol=1e-5)
+    moved = np.float32([100, 400, 900, 1600, 2500])
+    expected = 0.97 * distances.min(axis=1) + 0.03 * distances.mean(axis=1) + 0.1 * surprise * np.arange(1, 6) / 3
+    np.testing.assert_allclose(cloning_loss(plans, scores, shown, moved), expected, rtol=1e-5)
+
+
+def test_a_plan_travels_to_the_observation_after_its_last_step():
+    memory = Memory([counting(0, 3), counting(10, 2)])
+    rows = memory.following(np.array([0, 1, 2, 4]), 2)
+    assert travels(memory, rows, plain(plan_steps=2)).tolist() == [2, 2, 1, 2]
 
 
 @pytest.mark.parametrize("width", [WIDE, 4 * WIDE])

@@ -37,7 +37,10 @@ def buffer(*shapes):
 
 
 def test_the_odds_are_those_of_episodes_padded_to_the_time_limit():
-    expert, agent = buffer((20, End.FALL), (30, End.FALL)), buffer((100, End.TIME_LIMIT), (50, End.FALL))
+    expert, agent = (
+        buffer((20, End.TERMINATED), (30, End.TERMINATED)),
+        buffer((100, End.TIME_LIMIT), (50, End.TERMINATED)),
+    )
     assert np.exp(log_odds(expert, agent, 100)) == pytest.approx((150 / 50) / (50 / 150))
     assert np.exp(log_odds(buffer((100, End.TIME_LIMIT)), agent, 100)) < 0.02
 

@@ -147,7 +147,7 @@ def test_information_is_the_log_of_the_posterior_over_the_prior(rng):
 
 
 def test_advantages_stop_at_ends_and_bootstrap_unless_after_a_fall():
-    ends = np.array([End.NONE, End.FALL, End.NONE, End.TIME_LIMIT, End.NONE])
+    ends = np.array([End.NONE, End.TERMINATED, End.NONE, End.TIME_LIMIT, End.NONE])
     rewards, values, next_values = np.array([[1.0, 2, 3, 4, 5], [10, 20, 30, 40, 50], [20, 99, 40, 60, 70]])
 
     def advantages(gae_lambda):

@@ -21,7 +21,7 @@ def promoted(demos, own):
     ids=["better than the worst", "a tie", "would cost a better one", "displaces two", "longer than the buffer"],
 )
 def test_an_episode_replaces_only_worse_ones(rewards, members):
-    *demos, own = (paying(each, End.FALL) for each in ([3, 3], [1, 1], [2, 2], rewards))
+    *demos, own = (paying(each, End.TERMINATED) for each in ([3, 3], [1, 1], [2, 2], rewards))
     assert promoted(demos, [own]).members == members
 
 
@@ -38,22 +38,22 @@ def test_the_bar_is_set_by_the_episodes_that_are_cloned_most():
     assert promoted(mixed, []).bar.total == 100.5
 
 
-def test_an_episode_far_below_consistent_demonstrations_is_not_near_them():
-    expert = promoted([paying([total, 0.5]) for total in (100, 101, 102)], [paying([100, 0.5]), paying([60, 0.5])])
-    assert [expert.is_neared_by(record) for record in expert.memory.records[3:]] == [True, False]
+def test_a_tie_replaces_the_agents_oldest_episode_and_never_a_demonstration():
+    demos = [paying(each, End.TERMINATED) for each in ([0, 0], [0, 0], [0, 1])]
+    assert promoted(demos, [paying([0, 1], End.TERMINATED)] * 3).members == [2, 4, 5]
 
 
 def test_trust_follows_improvements_against_the_clones_own_rate():
     trust = Trust(TunedSettings(anchor_weight=3, anchor_range=6), action_size=1)
     trust.calibrate([True, False])
     quiet = trust.noise
-    for improved in [True, False] * 10:
-        trust.judge(improved, False, 200)
-    assert (trust.hold, trust.noise) == (3, quiet)
-    for _ in range(10):
-        trust.judge(True, False, 200)
+    assert trust.hold == 3
+    for _ in range(5):
+        trust.judge(True, 200)
     assert trust.hold == pytest.approx(0.5)
     assert trust.noise > quiet
-    for near in [True, False] * 15:
-        trust.judge(False, near, 200)
+    trust.judge(False, 200)
+    assert trust.level == pytest.approx(1 - 0.22), "at the clone's rate of one half, a miss costs what a gain gives"
+    for _ in range(9):
+        trust.judge(False, 200)
     assert trust.level == pytest.approx(0.3), "experience keeps what it has earned"

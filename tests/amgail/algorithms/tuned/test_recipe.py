@@ -62,6 +62,19 @@ def test_worse_demonstrations_do_not_undo_a_given_policy():
     assert {test.return_mean for test in train(settings, demonstrations=pushing, init_policy=good).tests} == {1000}
 
 
+def test_the_tested_policy_follows_training_only_while_the_guard_is_open():
+    trainer = build_trainer(**TINY["tuned"])
+    learner = trainer.learner
+    while not learner.update:
+        trainer.train_step()
+        trainer.itr += 1
+    for win_rate in (-9, 9):  # further out than a few episodes can move it
+        learner.guard.win_rate, before = win_rate, learner.average.copy()
+        trainer.train_step()
+        assert not np.array_equal(learner.explorer.flat, before)
+        assert np.array_equal(learner.average, before) == (win_rate < 0)
+
+
 def test_the_memory_stays_bounded_and_keeps_the_expert_buffer():
     trainer = build_trainer(random_demos(), **TINY["tuned"] | {"er_agent_size": 100})
     learner, sizes = trainer.learner, []

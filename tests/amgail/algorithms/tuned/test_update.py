@@ -20,7 +20,8 @@ def sampler_of(demos, own, plan_steps):
 
 
 def test_returns_stop_at_an_episodes_end_and_bootstrap_only_past_a_time_limit():
-    sampler = sampler_of([paying([1, 2, 4, 8], End.FALL)], [paying([16, 32])], plan_steps=1)
+    sampler = sampler_of([paying([1, 2, 4, 8], End.TERMINATED)], [paying([16, 32])], plan_steps=1)
+    sampler.reward_unit = 1 / sampler.values.horizon
     batch = sampler.returns(np.array([0, 1, 3, 5, 6]))
     assert batch.rewards.tolist() == [3, 6, 8, 32, 32]
     assert batch.durations.tolist() == [1.75, 1.75, 1, 1.5, 1]
@@ -106,7 +107,7 @@ def test_the_policy_is_pushed_up_the_critics_slope_with_a_bounded_force(learner)
     watched = [tf.constant(plans), tf.constant(scores)]
     with tf.GradientTape() as tape:
         tape.watch(watched)
-        loss = update.improvement_loss(shown, *watched, gumbel)
+        loss = update.improvement_loss(shown, *watched, gumbel, choice=0.3)
     to_plans, to_scores = (-30 * each.numpy() for each in tape.gradient(loss, watched))
 
     np.testing.assert_allclose(to_plans[:, 2], slopes / np.sqrt(2 * np.maximum(squares, usual)), atol=1e-3)

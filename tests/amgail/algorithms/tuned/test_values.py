@@ -6,7 +6,7 @@ from tests.amgail.algorithms.tuned.building import paying, ranks, valued
 
 
 def test_a_floor_is_the_discounted_return_and_goes_on_past_a_time_limit():
-    values = valued([paying([1, 2, 4], End.FALL), paying([2, 2])])
+    values = valued([paying([1, 2, 4], End.TERMINATED), paying([2, 2])])
     ended, cut = values.memory.records
     assert values.floors[ended.rows].tolist() == [3, 4, 4]
     assert values.floors[cut.rows].tolist() == [4, 4]
@@ -24,20 +24,22 @@ def test_demonstrations_are_compared_over_the_tasks_own_time_limit():
 
 
 def test_reaching_a_goal_beats_lingering_beside_it_and_sooner_beats_later():
-    lingers, unmarked = paying([0.9] * 10), paying([0.9, 0.9, 0.9, 1], End.FALL)
-    succeeds, crashes = paying([0.9, 1], End.FALL, success=True), paying([0.9, 1], End.FALL, success=False)
+    lingers, unmarked = paying([0.9] * 10), paying([0.9, 0.9, 0.9, 1], End.TERMINATED)
+    succeeds, crashes = paying([0.9, 1], End.TERMINATED, success=True), paying([0.9, 1], End.TERMINATED, success=False)
     values = valued([lingers, unmarked], [succeeds, crashes], time_limit=10)
     assert [rank.total for rank in ranks(values)] == pytest.approx([9, 9.1, 9.1, 1.9])
-    slow, quick = ranks(valued([paying([0, 0, 1], End.FALL), paying([0, 1], End.FALL)], time_limit=10))
+    slow, quick = ranks(valued([paying([0, 0, 1], End.TERMINATED), paying([0, 1], End.TERMINATED)], time_limit=10))
     assert quick > slow
 
 
 def test_a_mark_of_success_is_worth_what_the_task_pays_for_one_and_a_score_is_never_a_reward():
-    marked = [paying(None, End.FALL, steps=3, success=mark, score=score) for mark, score in [(True, 5), (False, 1)]]
+    marked = [
+        paying(None, End.TERMINATED, steps=3, success=mark, score=score) for mark, score in [(True, 5), (False, 1)]
+    ]
     assert ranks(valued(marked)) == [None, None]
-    own = [paying([0, 20], End.FALL, success=True), paying([0, -3], End.FALL, success=False)]
+    own = [paying([0, 20], End.TERMINATED, success=True), paying([0, -3], End.TERMINATED, success=False)]
     assert [rank.total for rank in ranks(valued(marked, own))] == [20, -3, 20, -3]
-    assert ranks(valued(marked, [paying([1, 20], End.FALL, success=True)]))[:2] == [None, None]
+    assert ranks(valued(marked, [paying([1, 20], End.TERMINATED, success=True)]))[:2] == [None, None]
 
 
 def test_totals_on_the_last_row_are_not_taken_for_the_rewards_of_a_task_that_pays_at_each_step():
@@ -55,7 +57,7 @@ def test_marks_lose_their_worth_once_the_task_pays_before_the_end():
 
 
 def test_without_a_time_limit_a_success_still_beats_lingering():
-    lingers, succeeds = ranks(valued([paying([0.9] * 50)], [paying([0.9, 1], End.FALL, success=True)]))
+    lingers, succeeds = ranks(valued([paying([0.9] * 50)], [paying([0.9, 1], End.TERMINATED, success=True)]))
     assert succeeds > lingers
 
 
@@ -82,3 +84,24 @@ def test_a_late_score_that_no_sum_explains_stays_on_the_last_step_and_ends_the_e
     for record, rewards in zip(values.memory.records, true, strict=True):
         assert values.rewards[record.rows].tolist() == rewards.tolist()
         assert values.terminal[record.rows].all()
+
+
+VARYING = np.arange(200) % 3 + 1.0
+
+
+@pytest.mark.parametrize(
+    ("demo", "own", "horizon"),
+    [
+        (paying(VARYING), [paying(VARYING)], 20),
+        (paying(VARYING), [paying(VARYING)] * 50, 50),
+        (paying(VARYING), [paying(VARYING)] * 150, 100),
+        (paying(VARYING), [paying(VARYING, End.TERMINATED)], 100),
+        (paying(np.ones(200)), [paying(np.ones(200))], 100),
+        (paying(np.ones(60), End.TERMINATED), [paying(np.ones(160), End.TERMINATED)], 80),
+    ],
+    ids=["starts short", "grows", "up to half an episode", "terminations", "sparse rewards", "outlasting"],
+)
+def test_the_horizon_is_short_only_while_each_step_shows_its_worth(demo, own, horizon):
+    values = valued([demo], own, gamma=0.995)
+    values.fit(values.memory.records[1:])
+    assert values.horizon == pytest.approx(horizon)
