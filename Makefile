@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo lint test test-slow test-wheel traces flags
+.PHONY: install demo lint test test-slow test-wheel traces flags tables
 
 install: $(VENV)/.installed
 
@@ -34,3 +34,6 @@ traces: install
 
 flags: install
 	$(BIN)/python -m tests.flag_reference
+
+tables: install
+	$(BIN)/python -m tests.result_tables

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests import flag_reference
+from tests import flag_reference, result_tables
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = re.compile(r"^( *)```python\s*?\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
@@ -31,6 +31,11 @@ def test_examples_run(page, tmp_path, monkeypatch):
 
 def test_the_flag_reference_is_current():
     assert flag_reference.PATH.read_text("utf-8") == flag_reference.page(), "run `make flags`"
+
+
+@pytest.mark.parametrize("page", result_tables.PAGES, ids=lambda page: page.name)
+def test_the_tables_of_results_are_current(page):
+    assert page.read_text("utf-8") == result_tables.filled(page), "run `make tables`"
 
 
 def anchors(page):
