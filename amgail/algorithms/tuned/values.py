@@ -49,6 +49,8 @@ class Values:
     def __init__(self, memory: Memory, policy: Policy, time_limit: int | None, settings: TunedSettings) -> None:
         self.memory, self.time_limit, self.spreads = memory, time_limit, settings.spread_returns
         self.rewards_teach = settings.reward_weight > 0
+        # The discriminator's rewards are scaled for one horizon.
+        self.adapts = settings.reward_weight == 1
         self.normalization = policy.normalization
         self.gamma = self.most_gamma = settings.gamma
         self.rewards, self.floors = np.zeros(0, np.float32), np.zeros(0, np.float32)
@@ -89,12 +91,10 @@ class Values:
         demos = self.memory.records[: self.memory.demos]
         best = max((each for each in own if each in self.ranks), key=self.ranks.__getitem__, default=None)
         # Where the task is to last, the agent may come to last far longer than its demonstrators.
-        length = max(
-            float(np.mean([record.length for record in demos])), best.length if best and self.rewards_teach else 0
-        )
-        horizon = HORIZON_SHARE * length
+        length = float(np.mean([record.length for record in demos]))
+        horizon = HORIZON_SHARE * max(length, best.length if best and self.adapts else 0)
         follows_steps = bool(self.credit) or np.count_nonzero(np.diff(early_rewards)) > len(early_rewards) / 2
-        if self.rewards_teach and follows_steps and not any(record.terminated for record in demos + own):
+        if self.adapts and follows_steps and not any(record.terminated for record in demos + own):
             horizon = min(horizon, sum(record.length for record in own) / STEPS_PER_HORIZON_STEP)
         return min(max(1 - 1 / max(horizon, 1), LEAST_GAMMA), self.most_gamma)
 

@@ -105,3 +105,7 @@ def test_the_horizon_is_short_only_while_each_step_shows_its_worth(demo, own, ho
     values = valued([demo], own, gamma=0.995)
     values.fit(values.memory.records[1:])
     assert values.horizon == pytest.approx(horizon)
+
+
+def test_the_horizon_stays_fixed_beside_a_discriminator():
+    assert valued([paying(VARYING)], [paying(VARYING)], gamma=0.995, reward_weight=0.5).horizon == pytest.approx(100)
