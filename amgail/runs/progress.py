@@ -1,12 +1,12 @@
 """A run's progress on stderr: a bar on a terminal, and an occasional line in a log."""
 
 import math
-import shutil
 import sys
 import time
 
 from tqdm import tqdm
 
+from amgail.algorithms.bars import terminal_bar
 from amgail.runs.history import Measurement
 from amgail.settings import Settings
 from amgail.tasks.scores import describe
@@ -21,13 +21,10 @@ class ProgressBar:
         self._settings = settings
         self._logs = enabled and not sys.stderr.isatty()
         self._logged_at = -math.inf
-        size = shutil.get_terminal_size()  # tqdm's own look-up hides the bar on a terminal that reports no size
-        self._bar = tqdm(
+        self._bar = terminal_bar(
             total=1.0,
             initial=self._share(iterations, env_steps),
             disable=not enabled or self._logs,
-            ncols=size.columns - 1,
-            nrows=size.lines,
             mininterval=0.5,
             miniters=0,
             bar_format="{percentage:3.0f}%|{bar}| {elapsed}<{remaining} {desc}",

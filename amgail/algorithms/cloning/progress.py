@@ -1,12 +1,10 @@
 """Cloning's progress, since the run's own bar stands still until cloning ends."""
 
 import logging
-import shutil
 import time
 from collections.abc import Iterable, Iterator
 
-from tqdm import tqdm
-
+from amgail.algorithms.bars import terminal_bar
 from mgail.types import Array
 
 logger = logging.getLogger(__name__)
@@ -23,16 +21,13 @@ class Progress:
 
     def over(self, calls: Iterable[Array]) -> Iterator[Array]:
         """Yields each call's learning rates, and then counts an update for each."""
-        size = shutil.get_terminal_size()  # tqdm's own look-up hides the bar on a terminal that reports no size
-        with tqdm(
+        with terminal_bar(
             desc="Cloning",
             initial=self._done,
             total=self._total,
             leave=False,
             delay=BAR_DELAY_SECONDS,
             disable=None,
-            ncols=size.columns - 1,
-            nrows=size.lines,
         ) as bar:
             for rates in calls:
                 yield rates
