@@ -25,6 +25,8 @@ VALUE_SIZE = 8.0
 # In units of a state's deviation. It keeps the model's targets finite where the demonstrations never move.
 LEAST_CHANGE = 0.01
 NO_FLOOR = -1e9
+# Floors under the agent's own rows speed up early learning. Beyond this many rows, they favour luck over reliability.
+FLOORED_ROWS = 15_000
 _MEASURED_ROWS = 5000
 
 
@@ -158,14 +160,14 @@ class Sampler:
         later = np.minimum(rows + self.steps, stops)
         powers = (values.gamma ** np.arange(self.steps + 1)).astype(np.float32)
         unit = np.float32(self.reward_unit * values.horizon)
-        floors = values.floors[rows] / unit
+        floored = (rows < memory.demo_rows) | (memory.size - memory.demo_rows <= FLOORED_ROWS)
         return Returns(
             *self.examples_at(rows),
             rewards=self._rewards(rows, self.steps) @ powers[:-1] / unit,
             durations=np.cumsum(powers)[later - rows - 1],
             later_states=self.start.normalization.states(memory.observations.take(later, axis=0)),
             discounts=powers[later - rows] * ~(values.terminal[rows] & (later == stops)),
-            floors=floors if self.settings.return_floor else np.full_like(floors, NO_FLOOR),
+            floors=np.where(floored & self.settings.return_floor, values.floors[rows] / unit, NO_FLOOR),
         )
 
     def _rewards(self, rows: Array, steps: int) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from amgail.algorithms.tuned.batches import Sampler
+from amgail.algorithms.tuned.batches import FLOORED_ROWS, NO_FLOOR, Sampler
 from amgail.algorithms.tuned.expert import ExpertBuffer
 from amgail.algorithms.tuned.settings import TunedSettings
 from amgail.policies import network
@@ -27,6 +27,13 @@ def test_returns_stop_at_an_episodes_end_and_bootstrap_only_past_a_time_limit():
     assert batch.durations.tolist() == [1.75, 1.75, 1, 1.5, 1]
     assert batch.discounts.tolist() == [0.125, 0, 0, 0.25, 0.5]
     assert batch.later_states[:, 0].tolist() == [3, 4, 4, 2, 2]
+
+
+@pytest.mark.parametrize(("own_steps", "own_floor"), [(FLOORED_ROWS - 1, 2), (FLOORED_ROWS, NO_FLOOR)])
+def test_only_the_demonstrations_keep_their_floors_once_the_agent_has_many_steps(own_steps, own_floor):
+    sampler = sampler_of([paying([1, 2], End.TERMINATED)], [paying([1] * own_steps)], plan_steps=1)
+    sampler.reward_unit = 1 / sampler.values.horizon
+    assert sampler.returns(np.array([0, 3])).floors.tolist() == [2, own_floor]
 
 
 def test_the_critic_and_the_model_see_nothing_that_was_not_recorded():
