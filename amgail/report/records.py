@@ -103,6 +103,8 @@ def _read(folder: Path, name: str) -> Record:
     changes = {name: value for name, value in changed_settings(settings).items() if name != "env_kwargs"}
     if start := stored_policy_fingerprint(folder):
         changes["init_policy"] = f"{settings.get('init_policy', '')}#{start[:8]}"
+    if release := migrations.earlier_learner(stored):
+        changes["release"] = release
     return Record(name, status, settings, changes, tests, result, error, read_origin(folder))
 
 

@@ -20,6 +20,13 @@ def current_settings(stored: Mapping[str, Any]) -> dict[str, Any]:
     return dict(stored)
 
 
+def earlier_learner(stored: Mapping[str, Any]) -> str | None:
+    """Takes a run's settings. Returns the release that trained it, if its algorithm now learns in another way."""
+    if "target_success" in stored:  # format 1 lacks it
+        return None
+    return "0.1.0" if learners.is_replaced(stored) or stored.get("algorithm") in ("gail", "infogail") else None
+
+
 def current_result(summary: Mapping[str, Any], tests: list[Measurement]) -> dict[str, Any]:
     """Takes the content of `result.json`, and adds the keys that format 1 lacks."""
     if "best_policy" in summary:

@@ -10,6 +10,9 @@ import pytest
 from amgail import demos
 from amgail.algorithms.cloning.memory import Memory
 from amgail.policies.policy import LAST_FILE, Policy
+from amgail.report.cells import group
+from amgail.report.records import read_records
+from amgail.runs import flagfile
 from amgail.runs.run_folder import RunFolder, stored_settings
 from amgail.settings import resolve
 from amgail.sweep.names import run_folders, run_name
@@ -106,6 +109,16 @@ def test_a_sweep_finds_its_stored_runs_under_their_old_names():
     assert run_folders(stored.values(), SWEEP) == stored
     other = resolve(**next(iter(stored.values())).in_use() | {"seed": 1})
     assert run_folders([other], SWEEP) == {SWEEP / run_name(other): other}
+
+
+def test_a_report_pools_a_stored_run_with_todays_only_if_its_algorithm_is_unchanged(tmp_path):
+    sweep = shutil.copytree(SWEEP, tmp_path / "sweep")
+    for stored in SWEEP.iterdir():
+        today = shutil.copytree(stored, sweep / f"new_{stored.name[:60]}")
+        (today / "flags.cfg").write_text(flagfile.dumps(resolve(**stored_settings(stored) | {"seed": 1})))
+    cells = [cell for panel in group(read_records(sweep)[0]) for cell in panel.cells]
+    assert [cell.settings["algorithm"] for cell in cells if len(cell.runs) > 1] == ["half_mgail"]
+    assert [cell.settings["seed"] for cell in cells if "release=0.1.0" in cell.label] == [0] * 5
 
 
 def test_settings_that_cloning_never_read_are_dropped():
