@@ -65,7 +65,7 @@ def identify(path: Path) -> tuple[Format, Path] | None:
         return _MINARI, path.parent
     head = _check_present(path, "it")
     kind = next((kind for start, kind in _SIGNATURES.items() if re.match(start, head)), CSV)
-    return _ZARR if kind == _NPZ and _is_zipped_zarr(path) else kind, path
+    return _ZARR if kind == _NPZ and zarr_roots(path) else kind, path
 
 
 def episode_files(folder: Path, request: Request) -> dict[str, Path]:
@@ -85,6 +85,24 @@ def episode_files(folder: Path, request: Request) -> dict[str, Path]:
     return {path.with_suffix("").as_posix(): folder / path for path in files if path.suffix.lower() == suffix}
 
 
+def zarr_roots(archive: Path) -> list[str]:
+    """Returns where a zip's outermost zarr groups lie: "" for its top, or folders such as "replay.zarr/"."""
+    try:
+        with zipfile.ZipFile(archive) as file:
+            names = file.namelist()
+    except zipfile.BadZipFile:
+        return []
+    groups = {name.removesuffix(end) for name in names for end in _ZARR_MARKERS if name.rpartition("/")[2] == end}
+    return sorted(each for each in groups if not any(each.startswith(other) for other in groups - {each}))
+
+
+def data_sets_within(folder: Path) -> list[Path]:
+    """Returns the data sets up to two levels down, as a download or a recorder's cache holds them."""
+    inner = (each for pattern in ("[!.]*/", "[!.]*/[!.]*/") for each in folder.glob(pattern))
+    found = [each for each in inner if each.is_dir() and identify(each)]
+    return sorted(each for each in found if each.parent not in found)
+
+
 def check_arrived(folder: Path) -> None:
     """Looks for the likeliest reason why a folder cannot be read. Videos are never read, so they may be absent."""
     for file in filter(Path.is_file, folder.rglob("[!.]*")):
@@ -95,14 +113,6 @@ def check_arrived(folder: Path) -> None:
 def _is_minari(folder: Path) -> bool:
     """A user's own folder of episodes may have a metadata.json too."""
     return (folder / "metadata.json").is_file() and any((folder / name).exists() for name in ("main_data.hdf5", "0"))
-
-
-def _is_zipped_zarr(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return not set(_ZARR_MARKERS).isdisjoint(archive.namelist())
-    except zipfile.BadZipFile:
-        return False
 
 
 def _check_present(path: Path, subject: str) -> bytes:

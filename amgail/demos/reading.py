@@ -11,7 +11,7 @@ from typing import Any
 from amgail.demos import identifying
 from amgail.demos.contents import Contents, combine
 from amgail.demos.limits import check_size
-from amgail.demos.request import Request
+from amgail.demos.request import Request, listing
 from amgail.demos.tables.files import join_files
 from amgail.demos.tables.splitting import split
 from amgail.demos.tables.table import Table
@@ -23,9 +23,16 @@ def read(path: Path, request: Request | None = None) -> Contents:
     request = request or Request()
     with naming(str(path)):
         located = identifying.locate(path)
-        if identifying.identify(located) is None:
+        if identifying.identify(located):
+            return finish(_read_file(located, request), request)
+        try:
             return finish(_read_files(identifying.episode_files(located, request), request), request)
-        return finish(_read_file(located, request), request)
+        except InputError as error:
+            if within := identifying.data_sets_within(located):
+                raise InputError(
+                    f"it is no data set itself, but holds {listing(within)}; name those to read"
+                ) from error
+            raise
 
 
 def read_as_episodes(paths: Mapping[str, Path], request: Request) -> Contents:

@@ -170,3 +170,32 @@ def test_a_zarr_store_cannot_run_code(replay, tmp_path, codec, dtype):
     path.with_name("0.0").write_text(f"cbuiltins\nopen\n(V{tmp_path / 'ran'}\nVw\ntR.")
     assert "pickle" in refusal(replay)
     assert not (tmp_path / "ran").exists()
+
+
+def test_images_in_a_codec_that_zarr_lacks_are_left_out(replay, caplog):
+    path = replay / "data" / "img" / ".zarray"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"compressor": {"id": "imagecodecs_jpeg2k"}}))
+    for source in (replay, shutil.make_archive(str(replay), "zip", replay)):
+        np.testing.assert_array_equal(load(source).episodes[1].observations, EXPECTED[1].observations)
+    assert "Leaving out the images img" in caplog.text
+
+
+def test_a_zip_may_hold_the_stores_folder(replay, tmp_path):
+    shutil.copytree(replay, tmp_path / "download" / "pusht" / "a.zarr")
+    archive = shutil.make_archive(str(tmp_path / "one"), "zip", tmp_path / "download")
+    np.testing.assert_array_equal(load(archive).episodes[1].observations, EXPECTED[1].observations)
+    shutil.copytree(replay, tmp_path / "download" / "pusht" / "b.zarr")
+    archive = shutil.make_archive(str(tmp_path / "two"), "zip", tmp_path / "download")
+    assert "holds the zarr stores pusht/a.zarr/, pusht/b.zarr/" in refusal(archive)
+
+
+def test_zarrs_third_format(tmp_path):
+    root = zarr.open_group(tmp_path / "replay.zarr", mode="w", zarr_format=3)
+    root.create_array("data/state", data=FLAT["observations"])
+    root.create_array("data/action", data=FLAT["actions"] + 1)
+    root.create_array("meta/episode_ends", data=np.cumsum(LENGTHS))
+    np.testing.assert_array_equal(load(tmp_path / "replay.zarr").episodes[1].observations, EXPECTED[1].observations)
+
+
+def test_the_folder_above_a_data_set_names_it(replay):
+    assert f"but holds {replay}; name those to read" in refusal(replay.parent)
