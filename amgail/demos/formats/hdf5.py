@@ -1,6 +1,7 @@
 """HDF5 files: flat as D4RL's, with arrays for each episode as d3rlpy 2's, or with a group for each as robomimic's."""
 
 import contextlib
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,8 @@ from amgail.demos.contents import Contents
 from amgail.demos.episodes import build_each
 from amgail.demos.limits import check_size
 from amgail.demos.request import Request, listing
-from amgail.demos.tables.arrays import plan_for, table_of
-from amgail.demos.tables.names import natural
+from amgail.demos.tables.arrays import SMALLEST_IMAGE, Shapes, is_image, plan_for, table_of
+from amgail.demos.tables.names import OBSERVATION_PREFIXES, Role, natural
 from amgail.demos.tables.table import Table, concatenate, gather
 from amgail.demos.time_limits import without_false_timeouts
 from mgail.episode import End, Episode
@@ -30,6 +31,8 @@ def read(path: Path, request: Request) -> Table | Contents:
         if "num_episodes" in file:
             return _d3rlpy(file)
         parent = file["data"] if isinstance(file.get("data"), h5py.Group) else file
+        if not len(parent):
+            raise InputError("it holds no steps; expected at least one episode")
         if names := _episode_groups(parent):
             return _by_group(parent, _filtered(file, names, request), request)
         return table_of(_shapes(parent), lambda name: _values(parent, name), request)
@@ -131,21 +134,43 @@ def _by_group(parent: h5py.Group, names: list[str], request: Request) -> Table:
         request.tell(f"Leaving out {len(names) - len(filled):,} episode(s) without steps.")
     if not filled:
         raise InputError("it holds no steps; expected at least one episode")
-    shapes = _shapes(parent[filled[0]])
-    # Isaac Lab Mimic's annotations include the pose that the action aims at, which no policy could observe.
-    if not request.observation_columns and (annotations := [name for name in shapes if "/datagen_info/" in name]):
-        request.tell("Leaving out the annotations under obs/datagen_info.")
-        shapes = {name: shape for name, shape in shapes.items() if name not in annotations}
-    plan = plan_for(shapes, request)
+    first = parent[filled[0]]
+    # Isaac Lab writes `success` only for the episodes that were judged.
+    attributes = dict.fromkeys(key for name in filled for key in parent[name].attrs if key not in _ATTRIBUTES)
+    shapes = dict.fromkeys(attributes, ()) | _dataset_shapes(first)
+    plan = plan_for(shapes if request.observation_columns else _without_extras(first, shapes, request), request)
+    marks = {each.name for role in (Role.SUCCESS, Role.SCORE) for each in plan.columns.get(role, ())}
 
     def episode(name: str) -> Table:
         group = parent[name]
+        unmarked = {key for key in marks if key not in group.attrs and key not in group}
         try:
-            return gather(plan, lambda key: _values(group, key)).as_episode(name)
+            return gather(plan, lambda key: np.nan if key in unmarked else _values(group, key)).as_episode(name)
         except InputError as error:
             raise InputError(f"{name}: {error}") from error
 
     return concatenate(map(episode, filled))
+
+
+def _without_extras(episode: h5py.Group, shapes: Shapes, request: Request) -> Shapes:
+    """Leaves out what recorders keep under `obs` beside the state. Plain images are left to the plan."""
+    # Isaac Lab Mimic's annotations include the pose that the action aims at, which no policy could observe.
+    if annotations := [name for name in shapes if "/datagen_info/" in name]:
+        request.tell("Leaving out the annotations under obs/datagen_info.")
+    observed = [name for name in shapes if "/" in name and name.partition("/")[0] in OBSERVATION_PREFIXES]
+    candidates = [name for name in observed if name not in annotations and not is_image(name, shapes[name])]
+    if extras := [name for name in candidates if name in episode and not _is_state(episode[name])]:
+        request.tell(f"Leaving out {listing(extras)}, as images, text or empty arrays.")
+    return {name: shape for name, shape in shapes.items() if name not in (*annotations, *extras)}
+
+
+def _is_state(dataset: h5py.Dataset) -> bool:
+    if dataset.dtype.kind not in "biuf" or not dataset.size:
+        return False
+    row = dataset.shape[1:]
+    is_grid = sum(size >= SMALLEST_IMAGE for size in row) >= 2
+    is_encoded = dataset.dtype == np.uint8 and math.prod(row) >= SMALLEST_IMAGE**2
+    return not (is_grid or is_encoded)
 
 
 def _d3rlpy(file: h5py.File) -> Contents:

@@ -17,7 +17,7 @@ from mgail.types import Array
 
 Shapes: TypeAlias = Mapping[str, tuple[int, ...]]
 
-_SMALLEST_IMAGE = 16
+SMALLEST_IMAGE = 16
 _CHANNELS = (1, 3, 4)
 # Steps of one episode lie at least this many times closer together than those of different episodes.
 _SMOOTHER = 3
@@ -25,7 +25,7 @@ _SMOOTHER = 3
 
 def plan_for(shapes: Shapes, request: Request) -> Plan:
     """Plans for arrays of these shapes, and leaves out images."""
-    plan = make_plan(list(shapes), request, [name for name, shape in shapes.items() if _is_image(name, shape)])
+    plan = make_plan(list(shapes), request, [name for name, shape in shapes.items() if is_image(name, shape)])
     # A single number called `steps` or `env_id` describes the file, not its rows.
     for role in plan.columns.keys() & {Role.EPISODE, Role.CLOCK}:
         plan.ignored.extend(each.name for each in plan.columns[role] if not shapes[each.name])
@@ -54,14 +54,14 @@ def shape_of(values: Any) -> tuple[int, ...]:
     return tuple(getattr(values, "shape", ()))
 
 
-def _is_image(name: str, shape: tuple[int, ...]) -> bool:
+def is_image(name: str, shape: tuple[int, ...]) -> bool:
     # An array that is called the observation is one, whatever it shows.
     if meaning(name):
         return False
     if "images/" in name:
         return True
     if len(shape) > 3 and (shape[-1] in _CHANNELS or shape[-3] in _CHANNELS):
-        return sorted(shape[-3:])[1] >= _SMALLEST_IMAGE
+        return sorted(shape[-3:])[1] >= SMALLEST_IMAGE
     return len(shape) >= 3 and any(word in name.lower() for word in ("image", "img", "rgb", "depth", "pixel"))
 
 

@@ -30,7 +30,10 @@ def join_files(tables: Iterable[tuple[str, Table]]) -> Table:
     joined = concatenate(_aligned((name, noted(name, table)) for name, table in tables))
     known = [ids for ids in own_ids if ids is not None]
     if len({ids[0] for ids in known}) == len(own_ids):
-        labels = np.concatenate(known).tolist()
+        own = np.concatenate(known).tolist()
+        # A log's episode may go on in the next file, but two groups of one name are two episodes.
+        if joined.ids != Ids.EPISODES or len(set(own)) == len(own):
+            labels = own
     return joined.with_ids(labels, lengths, Ids.EPISODES if joined.ids == Ids.EPISODES else Ids.FILES)
 
 

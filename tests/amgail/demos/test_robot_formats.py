@@ -199,3 +199,41 @@ def test_zarrs_third_format(tmp_path):
 
 def test_the_folder_above_a_data_set_names_it(replay):
     assert f"but holds {replay}; name those to read" in refusal(replay.parent)
+
+
+def write_groups(path, numbers):
+    with h5py.File(path, "w") as file:
+        file.create_group("data").attrs["total"] = 0
+        for number, each in zip(numbers, EXPECTED, strict=False):
+            file.create_group(f"data/demo_{number}").update({"obs/joints": each.observations, "actions": each.actions})
+    return path
+
+
+@pytest.mark.parametrize("marks", [[None, True, False], [True, None, False]])
+def test_only_some_groups_may_have_a_success_label(tmp_path, marks):
+    with h5py.File(write_groups(tmp_path / "dataset.hdf5", range(3)), "a") as file:
+        for number, mark in enumerate(marks):
+            file[f"data/demo_{number}"].attrs.update({} if mark is None else {"success": mark})
+    assert [each.success for each in load(tmp_path / "dataset.hdf5").episodes] == marks
+
+
+@pytest.mark.parametrize(
+    ("row", "dtype"), [((16, 16), "f4"), ((16, 16, 2), "i4"), ((900,), "u1"), ((), "S4"), ((0,), "f4")]
+)
+def test_what_is_no_state_is_left_out_of_the_observation(tmp_path, caplog, row, dtype):
+    with h5py.File(write_groups(tmp_path / "dataset.hdf5", range(3)), "a") as file:
+        for group in file["data"].values():
+            group["obs/extra"] = np.zeros((len(group["actions"]), *row), dtype)
+    np.testing.assert_array_equal(load(tmp_path / "dataset.hdf5").episodes[1].observations, EXPECTED[1].observations)
+    assert "Leaving out obs/extra" in caplog.text
+
+
+def test_groups_of_one_name_in_two_files_stay_two_episodes(tmp_path):
+    write_groups(tmp_path / "a.hdf5", [0, 1])
+    write_groups(tmp_path / "b.hdf5", [1, 2])
+    found = [(each.name, each.length) for each in load(tmp_path).episodes]
+    assert found == [("a/demo_0", 4), ("a/demo_1", 6), ("b/demo_1", 4), ("b/demo_2", 6)]
+
+
+def test_a_recording_without_episodes_is_called_empty(tmp_path):
+    assert "it holds no steps" in refusal(write_groups(tmp_path / "dataset.hdf5", []))
