@@ -10,7 +10,7 @@ from amgail.demos.formats import parquet
 from amgail.demos.limits import check_size
 from amgail.demos.request import Request
 from amgail.demos.tables.names import Role, natural
-from amgail.demos.tables.plan import Column, make_plan
+from amgail.demos.tables.plan import Column, make_plan, matching
 from amgail.demos.tables.table import Ids, Table, concatenate
 from mgail.errors import InputError
 
@@ -31,20 +31,35 @@ def read(folder: Path, request: Request) -> Table:
     names, _ = parquet.columns_of(paths[0])
     require(names, "episode_index")
     images = [name for name, feature in info["features"].items() if feature["dtype"] in ("image", "video")]
-    plan = make_plan(names, request, images, observed=[name for name in _STATES if name in names])
+    own = {key: name for feature in info["features"].items() for key, name in _value_names(*feature).items()}
+    by_index = dataclasses.replace(
+        request,
+        observation_columns=_by_index(request.observation_columns, names, own),
+        action_columns=_by_index(request.action_columns, names, own),
+    )
+    plan = make_plan(names, by_index, images, observed=[name for name in _STATES if name in names])
     plan.columns[Role.EPISODE] = [Column("episode_index")]
     plan.report(request)
     table = concatenate(parquet.tables(paths, plan))
     if table.steps != info.get("total_frames", table.steps):
         request.warn(f"It holds {table.steps:,} frames, but its meta/info.json declares {info['total_frames']:,}.")
 
-    own = {key: name for feature in info["features"].items() for key, name in _value_names(*feature).items()}
     return dataclasses.replace(
         table,
         observation_names=tuple(own.get(name, name) for name in table.observation_names or ()),
         action_names=tuple(own.get(name, name) for name in table.action_names or ()),
         ids=Ids.EPISODES,
     )
+
+
+def _by_index(patterns: tuple[str, ...], columns: list[str], own: dict[str, str]) -> tuple[str, ...]:
+    """Turns a value's own name, which `inspect` shows, back into `action[0]`."""
+    index_of = {name: indexed for indexed, name in own.items()}
+    resolved = []
+    for pattern in patterns:
+        values = [] if matching(columns, pattern) else matching(list(index_of), pattern)
+        resolved += [index_of[name] for name in values] or [pattern]
+    return tuple(resolved)
 
 
 def _value_names(key: str, feature: dict[str, Any]) -> dict[str, str]:

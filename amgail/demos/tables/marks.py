@@ -3,6 +3,7 @@
 import numpy as np
 
 from amgail.demos.request import Request
+from amgail.demos.tables.names import Role, meaning
 from mgail.errors import InputError
 from mgail.types import Array
 
@@ -12,9 +13,11 @@ def successes(marks: Array | None, stops: Array, request: Request) -> list[bool 
     if marks is None:
         return [None] * len(stops)
     if (wrong := ~np.isnan(marks) & (marks != 0) & (marks != 1)).any():
+        if (named := meaning(request.score_column)) and named.role == Role.SUCCESS:
+            return [None] * len(stops)
         raise InputError(
             f"its success column holds {marks[wrong.argmax()]:g} in row {wrong.argmax() + 1} of the data; "
-            "expected 0 or 1. If it holds scores, rename it and add --score_column"
+            "expected 0 or 1. If it holds scores, name it in --score_column"
         )
     last, ever = _last(marks, stops), np.fmax.reduceat(marks, np.append(0, stops[:-1]))
     if (ever == 1).any() and not (last == 1).any():

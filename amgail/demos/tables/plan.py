@@ -76,13 +76,18 @@ def make_plan(
 
 
 def _plan(names: Sequence[str], request: Request, observed: Sequence[str]) -> Plan:
+    scores = select(names, (request.score_column,) if request.score_column else (), "--score_column")
+    if len(scores) > 1:
+        raise InputError(f"--score_column matches {listing(each.name for each in scores)}; expected one")
+    # `s*` must not take in `success`, which would give the outcome away and be lost as a label.
+    reserved = {name for name in names if (known := meaning(name)) and known.role not in VECTORS}
+    reserved |= {each.name for each in scores}
     chosen = {
-        Role.ACTIONS: select(names, request.action_columns, "--action_columns"),
-        Role.OBSERVATIONS: select(names, request.observation_columns, "--observation_columns"),
-        Role.SCORE: select(names, (request.score_column,) if request.score_column else (), "--score_column"),
+        Role.ACTIONS: select(names, request.action_columns, "--action_columns", reserved),
+        Role.OBSERVATIONS: select(names, request.observation_columns, "--observation_columns", reserved),
+        Role.SCORE: scores,
     }
-    if len(chosen[Role.SCORE]) > 1:
-        raise InputError(f"--score_column matches {listing(each.name for each in chosen[Role.SCORE])}; expected one")
+    _check_apart(chosen[Role.OBSERVATIONS], chosen[Role.ACTIONS], request)
     claimed = {column.name for columns in chosen.values() for column in columns}
     free = [name for name in names if name not in claimed]
     if not chosen[Role.OBSERVATIONS]:
@@ -118,12 +123,25 @@ def _plan(names: Sequence[str], request: Request, observed: Sequence[str]) -> Pl
     return Plan(columns, ignored, [])
 
 
-def select(names: Sequence[str], patterns: Sequence[str], flag: str) -> list[Column]:
+def _check_apart(observed: Sequence[Column], acted: Sequence[Column], request: Request) -> None:
+    """A policy that observes its own action copies it, with a perfect held-out error."""
+    actions, on_purpose = set(acted), set(request.observation_columns) & set(request.action_columns)
+    if both := [
+        each.name for each in observed if each.part is None and each in actions and each.name not in on_purpose
+    ]:
+        raise InputError(
+            f"--observation_columns and --action_columns both match {listing(both)}; narrow the patterns, "
+            "since a policy cannot observe the action that it has yet to take"
+        )
+
+
+def select(names: Sequence[str], patterns: Sequence[str], flag: str, reserved: Collection[str] = ()) -> list[Column]:
+    """A wildcard matches none of the `reserved` names."""
     selected: list[Column] = []
     exact, taken = set(names), set[str]()
     for pattern in patterns:
         found = [Column(pattern)] if pattern in exact else _parts(names, pattern)
-        found = found or [Column(name) for name in _matching(names, pattern)]
+        found = found or [Column(name) for name in matching(names, pattern, reserved)]
         if not found:
             raise InputError(f"{flag} names {pattern}, which it lacks; its columns are {listing(filter(None, names))}")
         selected += [column for column in found if column.name not in taken or column not in selected]
@@ -138,10 +156,10 @@ def _parts(names: Sequence[str], pattern: str) -> list[Column]:
     name, first, colon, last = sliced.groups()
     start = int(first or 0)
     part = slice(start, int(last) if last else None) if colon else slice(start, start + 1)
-    return [Column(each, part) for each in _matching(names, name)]
+    return [Column(each, part) for each in matching(names, name)]
 
 
-def _matching(names: Sequence[str], pattern: str) -> list[str]:
+def matching(names: Sequence[str], pattern: str, reserved: Collection[str] = ()) -> list[str]:
     """Finds a name as it is written, or else in any spelling, or else without its group, as in `obs/name`."""
     if pattern in names:
         return [pattern]
@@ -152,8 +170,9 @@ def _matching(names: Sequence[str], pattern: str) -> list[str]:
             # Brackets belong to names here.
             wanted = pattern.lower().replace("[", "[[]")
             spaced = re.sub(r"[\s_-]+", " ", wanted)
-            found = [name for name in names if name and fnmatchcase(shorten(name).lower(), wanted)]
-            found = found or [name for name in names if fnmatchcase(words(shorten(name)), spaced)]
+            free = [name for name in names if name not in reserved]
+            found = [name for name in free if name and fnmatchcase(shorten(name).lower(), wanted)]
+            found = found or [name for name in free if fnmatchcase(words(shorten(name)), spaced)]
         else:
             found = [name for name in names if words(pattern) and words(shorten(name)) == words(pattern)][:1]
         if found:

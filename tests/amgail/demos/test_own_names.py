@@ -119,3 +119,23 @@ def test_a_folder_or_a_list_has_a_file_for_each_episode(csv, tmp_path):
         assert found[1].observations.tolist() == [[1, 2]]
     csv("ja,jc,u,reward", "1,2,0,0", "runs/ep11.csv")
     assert "ep11 has ja, jc; expected ja, jb" in refusal(tmp_path / "runs", **options)
+
+
+def test_a_pattern_leaves_the_ids_and_labels_alone(tmp_path):
+    (path := tmp_path / "log.csv").write_text("trial,theta,speed,stars,success,u\n1,2,3,4,1,5\n2,6,7,2,0,8\n")
+    found = load(path, observation_columns="t*,s*", action_columns="u", score_column="stars")
+    assert found.observation_names == ("theta", "speed")
+    assert [(each.name, each.success, each.score) for each in found.episodes] == [("1", True, 4), ("2", False, 2)]
+    assert load(path, observation_columns="speed,success", action_columns="u").observation_size == 2
+
+
+def test_patterns_that_would_observe_the_action_are_refused(tmp_path):
+    (path := tmp_path / "log.csv").write_text("j1,j2,j1_cmd,j2_cmd\n1,2,3,4\n")
+    assert "both match j1_cmd, j2_cmd" in refusal(path, observation_columns="j*", action_columns="*_cmd")
+
+
+def test_a_success_column_of_grades_can_be_the_score(tmp_path):
+    (path := tmp_path / "log.csv").write_text("trial,obs,action,success\n1,2,3,4\n2,6,7,1\n")
+    assert "name it in --score_column" in refusal(path)
+    found = load(path, score_column="success").episodes
+    assert [(each.success, each.score) for each in found] == [(None, 4), (None, 1)]

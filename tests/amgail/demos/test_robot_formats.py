@@ -80,6 +80,12 @@ def test_lerobot(lerobot, caplog):
     assert load(lerobot, observation_columns="observation.state,observation.effort").observation_size == 3
 
 
+def test_lerobots_values_can_be_chosen_by_the_names_that_are_shown(lerobot):
+    found = load(lerobot, observation_columns="observation.state.lift,*.pa*")
+    assert found.observation_names == ("observation.state.lift", "observation.state.pan")
+    np.testing.assert_array_equal(found.episodes[1].observations, EXPECTED[1].observations[:, [1, 0]])
+
+
 def test_an_incomplete_lerobot_download_is_named(lerobot, caplog):
     last = max(lerobot.rglob("*.parquet"))
     last.write_text("version https://git-lfs.github.com/spec/v1\n")
