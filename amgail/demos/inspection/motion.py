@@ -14,6 +14,8 @@ _EPISODES_TO_SAMPLE = 200
 # A step is idle if the observation changes by less than this share of a brisk step.
 _IDLE = 0.05
 _BRISK_PERCENTILE = 90
+# White noise changes by 1.13 of its deviation in a mean step, and anything that moves smoothly by far less.
+_NOISE = 0.9
 
 
 class Motion(NamedTuple):
@@ -31,11 +33,16 @@ class Motion(NamedTuple):
 def measure(episodes: Sequence[Episode]) -> Motion:
     size = episodes[0].observations.shape[1]
     some = episodes[:: 1 + len(episodes) // _EPISODES_TO_SAMPLE]
-    changes = np.abs(np.concatenate([np.diff(_rows([each])[:_ROWS_AT_ONCE], axis=0) for each in some]))
+    samples = [_rows([each])[:_ROWS_AT_ONCE].copy() for each in some]
+    changes = np.abs(np.concatenate([np.diff(rows, axis=0) for rows in samples]))
     changes = changes if len(changes) else np.zeros((1, changes.shape[1]), np.float32)
     brisk, usual = np.percentile(changes, [_BRISK_PERCENTILE, 99], axis=0)
     # A column that rarely changes, such as a switch, is measured by its largest change.
     scale = np.where(brisk > 0, brisk, changes.max(axis=0))[:size]
+    # A sensor that shows only its noise would make every step look brisk.
+    deviation = np.average([rows.std(axis=0) for rows in samples], axis=0, weights=list(map(len, samples)))
+    without_noise = scale * (changes.mean(axis=0) < _NOISE * deviation)[:size]
+    scale = without_noise if without_noise.any() else scale
     weights = (np.divide(1, scale, out=np.zeros_like(scale), where=scale > 0) / max(1, np.count_nonzero(scale))).astype(
         np.float32
     )

@@ -55,6 +55,14 @@ def test_the_idle_share_counts_steps_without_movement():
     assert summary(pause)["per_episode"][4]["idle_share"] == 0.5
 
 
+def test_a_noisy_sensor_does_not_hide_a_pause():
+    arrays = walk([60] * 10)
+    pause(arrays["observations"][ODD], arrays["actions"][ODD])
+    observations = np.hstack([arrays["observations"], np.random.default_rng(0).normal(0.5, 1e-4, (600, 1))])
+    found = Demonstrations.from_arrays(observations, arrays["actions"], episode=np.repeat(range(10), 60))
+    assert inspect(found).summary["per_episode"][4]["findings"] == ["pause of 30 steps"]
+
+
 def test_a_low_return_and_a_dead_column_are_pointed_out():
     arrays = walk([20] * 5)
     arrays["observations"][:, 1], arrays["rewards"][:20] = 3, 0.03
