@@ -125,10 +125,9 @@ def _plan(names: Sequence[str], request: Request, observed: Sequence[str]) -> Pl
 
 def _check_apart(observed: Sequence[Column], acted: Sequence[Column], request: Request) -> None:
     """A policy that observes its own action copies it, with a perfect held-out error."""
-    actions, on_purpose = set(acted), set(request.observation_columns) & set(request.action_columns)
-    if both := [
-        each.name for each in observed if each.part is None and each in actions and each.name not in on_purpose
-    ]:
+    on_purpose = set(request.observation_columns) & set(request.action_columns)
+    actions = {each.name for each in acted if each.part is None} - on_purpose
+    if both := [each.name for each in observed if each.part is None and each.name in actions]:
         raise InputError(
             f"--observation_columns and --action_columns both match {listing(both)}; narrow the patterns, "
             "since a policy cannot observe the action that it has yet to take"

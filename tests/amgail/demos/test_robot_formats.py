@@ -81,7 +81,7 @@ def test_lerobot(lerobot, caplog):
 
 
 def test_lerobots_values_can_be_chosen_by_the_names_that_are_shown(lerobot):
-    found = load(lerobot, observation_columns="observation.state.lift,*.pa*")
+    found = load(lerobot, observation_columns="observation.state.lift,*.pa*", action_columns="action[0]")
     assert found.observation_names == ("observation.state.lift", "observation.state.pan")
     np.testing.assert_array_equal(found.episodes[1].observations, EXPECTED[1].observations[:, [1, 0]])
 
