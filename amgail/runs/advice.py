@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from amgail.algorithms.table import ALGORITHMS
+from amgail.demos.request import listing
 from amgail.runs.history import Measurement
 from amgail.settings import Settings, task_settings
 from amgail.tasks.scores import describe, number
@@ -52,9 +53,13 @@ def unlike_starts(demonstrations: Sequence[Episode], starts: Sequence[Array]) ->
 
 
 def advise(
-    settings: Settings, tests: Sequence[Measurement], demos_return: float | None, odd_columns: Sequence[int]
+    settings: Settings,
+    tests: Sequence[Measurement],
+    demos_return: float | None,
+    odd_columns: Sequence[int],
+    names: Sequence[str],
 ) -> list[str]:
-    """Returns sentences, or none if the run did well."""
+    """Returns sentences, or none if the run did well. `names` are those of the observed values, if they have any."""
     if not tests or not _went_badly(settings, tests):
         return []
     first, last = tests[0], tests[-1]
@@ -67,10 +72,11 @@ def advise(
     if {test.success_rate for test in tests} == {0}:
         lines.append("No test episode has succeeded yet. Check with amgail inspect that some demonstrations do.")
     if odd_columns:
-        listed = ", ".join(map(str, odd_columns[:_LISTED_COLUMNS])) + ", …" * (len(odd_columns) > _LISTED_COLUMNS)
+        listed = listing((names[place] if names else place for place in odd_columns), _LISTED_COLUMNS)
+        where = f"the columns {listed}" if names else f"the observed values {listed} (counted from 0)"
         lines.append(
-            f"The environment's initial states are unlike the demonstrations' in the observed values {listed} "
-            "(counted from 0). Check those columns' order and units, or record episodes that start as its own do."
+            f"The environment's initial states are unlike the demonstrations' in {where}. "
+            "Check those columns' order and units, or record episodes that start as its own do."
         )
     if settings.chosen.promotes and len(tests) > 1:
         lines += _on_promotions(tests)

@@ -3,11 +3,13 @@
 from amgail import demos
 from amgail.policies.actors import check_fit
 from amgail.policies.columns import arranged
-from amgail.policies.policy import Policy
+from amgail.policies.policy import Policy, action_bounds
+from amgail.runs.no_environment import NoEnvironment
 from amgail.runs.run_folder import INITIAL_POLICY, RunFolder
 from amgail.settings import Settings
 from mgail.environment import Environment
 from mgail.errors import InputError
+from mgail.types import Array
 
 
 def find(settings: Settings, given: Policy | None, folder: RunFolder | None) -> Policy | None:
@@ -29,5 +31,17 @@ def find(settings: Settings, given: Policy | None, folder: RunFolder | None) -> 
 def fitted(policy: Policy, settings: Settings, demonstrations: demos.Demonstrations, env: Environment) -> Policy:
     """Returns the policy for this run's order of observed values, or refuses it."""
     policy = arranged(policy, env.gym, demos.fitted_names(demonstrations, env), settings.plays)
-    check_fit(policy, env, "init_policy")
+    try:
+        check_fit(policy, env, "init_policy")
+    except InputError as error:
+        if not isinstance(env.gym, NoEnvironment):
+            raise
+        own = _sizes(policy.state_size, policy.continuous, policy.low, policy.high)
+        shown = _sizes(env.state_size, env.continuous_actions, *action_bounds(env.action_space))
+        raise InputError(f"init_policy has {own}, and the demonstrations have {shown}.") from error
     return policy
+
+
+def _sizes(state_size: int, continuous: bool, low: Array, high: Array) -> str:
+    actions = f"actions of shape {low.shape}" if continuous else f"a choice of {low} to {high}"
+    return f"observations of size {state_size} and {actions}"

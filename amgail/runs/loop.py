@@ -208,7 +208,7 @@ class Run:
             **origin.Origin(self.fingerprint, origin.describe(trainer.env))._asdict(),
             "demos_return": self.demos_return,
             "demos_returns": [round(total, 3) for total in self.demos_returns],
-            "advice": advice.advise(settings, self.tests, self.demos_return, self.odd_columns),
+            "advice": advice.advise(settings, self.tests, self.demos_return, self.odd_columns, self.trainer.columns),
             "settings": {k: list(v) if isinstance(v, tuple) else v for k, v in settings.in_use().items()},
         }
         if best and all(test.iteration != best.iteration for test in self.tests):  # it is from an earlier closing test

@@ -57,6 +57,7 @@ class Scripted(Learner):
 
 SCRIPTED = Algorithm(build=Scripted, settings=Script, takes_init_policy=True, promotes=True)
 OFFLINE = Algorithm(build=Scripted, settings=Script, needs_env=False)
+OFFLINE_FROM_A_POLICY = Algorithm(build=Scripted, settings=Script, needs_env=False, takes_init_policy=True)
 
 
 def pull(policy):

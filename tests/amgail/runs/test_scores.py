@@ -13,7 +13,7 @@ from amgail.runs.no_environment import NoEnvironment
 from mgail.episode import Episode
 from mgail.errors import InputError
 from tests import runs
-from tests.amgail.runs.levers import OFFLINE, Lever, pull, run
+from tests.amgail.runs.levers import OFFLINE, OFFLINE_FROM_A_POLICY, Lever, pull, run
 from tests.amgail.toys import TOY, Toy
 
 
@@ -95,8 +95,21 @@ def test_a_run_that_gained_nothing_says_what_it_saw():
     stalled = " ".join(run([0, 0], start=0.5).summary["advice"])
     for seen in "no better than it began", "succeeded yet", "observed values 0", "No episode has been promoted", "Try":
         assert seen in stalled
-    assert "starts" not in " ".join(run([0, 0]).summary["advice"])
+    assert "initial states" not in " ".join(run([0, 0]).summary["advice"])
     assert run([0, 1]).summary["advice"] == run([1, 1]).summary["advice"] == []
+
+
+def test_the_advice_names_the_logs_own_columns(tmp_path):
+    (path := tmp_path / "log.csv").write_text("trial,angle,action\n1,0.5,1\n2,0.5,1\n")
+    options = {"demonstrations": amgail.demos.load(path, observation_columns="angle")}
+    assert "in the columns angle." in " ".join(run([0, 0], options=options).summary["advice"])
+
+
+def test_without_an_environment_an_initial_policy_is_compared_with_the_data():
+    shown = Demonstrations([Episode(np.zeros((2, 1)), np.full((1, 2), 0.5))])
+    options = {"init_policy": run([1]).policy, "demonstrations": shown, "env_factory": None}
+    with pytest.raises(InputError, match=r"shape \(1,\), and the demonstrations have .* actions of shape \(2,\)"):
+        run([1], options=options, algorithm=OFFLINE_FROM_A_POLICY)
 
 
 @pytest.mark.parametrize(("env", "said"), [("Pendulum-v1", True), ("InvertedPendulum-v5", False)])
