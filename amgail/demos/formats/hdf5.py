@@ -88,12 +88,14 @@ def _shapes(group: h5py.Group) -> dict[str, tuple[int, ...]]:
     return {name: () for name in group.attrs if name not in _ATTRIBUTES} | _dataset_shapes(group)
 
 
-def _values(group: h5py.Group, name: str) -> Array:
+def _values(group: h5py.Group, name: str, is_optional: bool = False) -> Array:
     try:
         dataset = h5py.h5d.open(group.id, name.encode())
     except KeyError:
         if name in group.attrs:
             return np.asarray(group.attrs[name])
+        if is_optional:
+            return np.asarray(np.nan)
         raise InputError(f"it has no array named {name}") from None
     shape, dtype = dataset.shape, dataset.dtype
     check_size(name, shape)
@@ -128,24 +130,28 @@ def _filtered(file: h5py.File, names: list[str], request: Request) -> list[str]:
 
 
 def _by_group(parent: h5py.Group, names: list[str], request: Request) -> Table:
-    # Isaac Lab also writes a group for an episode that was reset before its first step.
-    filled = [name for name in names if parent[name].attrs.get("num_samples", 1)]
+    filled: list[str] = []
+    # Isaac Lab writes `success` only for the episodes that were judged.
+    attributes: dict[str, tuple[int, ...]] = {}
+    for name in names:
+        own = parent[name].attrs
+        # It also writes a group for an episode that was reset before its first step.
+        if own.get("num_samples", 1):
+            filled.append(name)
+            attributes |= {key: () for key in own if key not in _ATTRIBUTES}
     if len(filled) < len(names):
         request.tell(f"Leaving out {len(names) - len(filled):,} episode(s) without steps.")
     if not filled:
         raise InputError("it holds no steps; expected at least one episode")
     first = parent[filled[0]]
-    # Isaac Lab writes `success` only for the episodes that were judged.
-    attributes = dict.fromkeys(key for name in filled for key in parent[name].attrs if key not in _ATTRIBUTES)
-    shapes = dict.fromkeys(attributes, ()) | _dataset_shapes(first)
+    shapes = attributes | _dataset_shapes(first)
     plan = plan_for(shapes if request.observation_columns else _without_extras(first, shapes, request), request)
     marks = {each.name for role in (Role.SUCCESS, Role.SCORE) for each in plan.columns.get(role, ())}
 
     def episode(name: str) -> Table:
         group = parent[name]
-        unmarked = {key for key in marks if key not in group.attrs and key not in group}
         try:
-            return gather(plan, lambda key: np.nan if key in unmarked else _values(group, key)).as_episode(name)
+            return gather(plan, lambda key: _values(group, key, is_optional=key in marks)).as_episode(name)
         except InputError as error:
             raise InputError(f"{name}: {error}") from error
 
