@@ -34,6 +34,7 @@ class Cloner:
         self.memory = memory
         self.rng = stream(settings.seed, "cloning")
         measures = Measures(memory, self.rng)
+        self.actions_std = measures.actions_std
         # A controller pauses for a reason, and blurring its states would weaken its feedback.
         if settings.skip_pauses and not measures.by_controller:
             measures.mark_pauses()

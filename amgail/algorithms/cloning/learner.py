@@ -36,7 +36,7 @@ class CloningLearner(Learner):
         split = int(SHARE_BEFORE_VALIDATION * len(cloner.rates))
         cloner.clone(Pool(memory, learned), cloner.rates[:split])
         if held_out:
-            self.errors = validation.errors(cloner.policy(), memory, held_out)
+            self.errors = validation.errors(cloner.policy(), memory, held_out, cloner.actions_std)
         common.update_stats(
             self.stats, "policy", "loss", cloner.clone(Pool(memory, memory.records), cloner.rates[split:])
         )

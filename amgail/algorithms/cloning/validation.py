@@ -6,7 +6,6 @@ import numpy as np
 
 from amgail.algorithms.cloning.memory import Memory, Record
 from amgail.policies.policy import Policy
-from mgail import common
 from mgail.types import Array
 
 HELD_OUT_SHARE = 0.1
@@ -20,15 +19,14 @@ def hold_out(records: Sequence[Record], rng: np.random.Generator) -> tuple[list[
     return shuffled[count:], shuffled[:count]
 
 
-def errors(policy: Policy, memory: Memory, held_out: Sequence[Record]) -> dict[str, float | None]:
+def errors(policy: Policy, memory: Memory, held_out: Sequence[Record], scale: Array) -> dict[str, float | None]:
     """The error of the policy's next action, and of repeating the last one.
 
-    That is the mean square in units of each action's deviation or, for discrete actions, the share that are wrong.
+    That is the mean square in units of each action's `scale` or, for discrete actions, the share that are wrong.
     """
     rows = np.concatenate([np.arange(record.start, record.rows.stop) for record in held_out])
     rows = rows[:: 1 + len(rows) // MOST_ROWS]
     shown = memory.actions[rows]
-    scale = common.moments(shown)[1]
 
     def error(guesses: Array, right: Array) -> float | None:
         if not len(right):

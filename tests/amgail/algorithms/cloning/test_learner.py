@@ -58,6 +58,13 @@ def test_held_out_episodes_are_measured_beside_repeating_the_last_action():
     assert learnable["repeat_action_loss"] == pytest.approx(2, rel=0.25)
 
 
+def test_the_errors_unit_does_not_depend_on_which_episode_is_held_out():
+    # Each step changes the action by 2, and the two episodes together have a variance of 1 + 3².
+    swings = np.resize([-1.0, 1.0], (100, 1))
+    summary = clone([Episode(swings, swings + level) for level in (-3, 3)], clone_steps=50).summary
+    assert summary["repeat_action_loss"] == pytest.approx(4 / 10, rel=0.01)
+
+
 def test_one_step_episodes_with_discrete_actions_are_cloned():
     states = np.random.default_rng(0).normal(size=(300, 1, 4))
     result = clone([Episode(each, each[:, :1] > 0) for each in states], env="CartPole-v1")
