@@ -61,7 +61,7 @@ def test_held_out_episodes_are_measured_beside_repeating_the_last_action():
 def test_the_errors_unit_does_not_depend_on_which_episode_is_held_out():
     # Each step changes the action by 2, and the two episodes together have a variance of 1 + 3².
     swings = np.resize([-1.0, 1.0], (100, 1))
-    summary = clone([Episode(swings, swings + level) for level in (-3, 3)], clone_steps=50).summary
+    summary = clone([Episode(swings, swings + level) for level in (-2.5, 3.5)], clone_steps=50).summary
     assert summary["repeat_action_loss"] == pytest.approx(4 / 10, rel=0.01)
 
 
