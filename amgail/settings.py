@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import resources
 from importlib.resources.abc import Traversable
-from typing import Any, TypeVar
+from typing import Any
 
 from amgail.algorithms import table
 from amgail.algorithms.interface import Algorithm
@@ -15,8 +15,6 @@ from amgail.tasks.arguments import parse_env_kwargs
 from mgail.config import Schedule, Seeded
 from mgail.errors import InputError
 from mgail.setting import Checked, Kind, Setting, setting, settings_of
-
-Group = TypeVar("Group", bound=Checked)
 
 # The settings that say how to read the demonstrations.
 READING = ("observation_columns", "action_columns", "score_column", "filter_key")
@@ -125,7 +123,7 @@ def resolve(**given: Any) -> Settings:
     return _filled(Settings, values, learning=tuple((name, getattr(learner, name)) for name in learning))
 
 
-def _filled(group: type[Group], values: Mapping[str, Any], **more: Any) -> Group:
+def _filled[Group: Checked](group: type[Group], values: Mapping[str, Any], **more: Any) -> Group:
     return group(**{name: values[name] for name in settings_of(group) if name in values}, **more)
 
 
@@ -177,7 +175,7 @@ def _parse(kind: Kind, text: str) -> Any:
     try:
         read = (lambda word: _TRUTHS[word.lower()]) if kind.item is bool else kind.item
         return tuple(read(word.strip()) for word in next(csv.reader([text]))) if kind.sequence else read(text)
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return text  # `resolve` refuses it by name, and says what it takes
 
 

@@ -171,7 +171,7 @@ class ER:
         rows = rows[self.has_pose[rows]]
         return self.poses[rows[0]].copy() if len(rows) else None
 
-    def refresh(self, itr: int, er_agent: "ER") -> bool:
+    def refresh(self, itr: int, er_agent: ER) -> bool:
         """Lets an expert buffer that adapts change itself after an update. Returns whether it did."""
         return False
 

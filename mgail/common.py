@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,8 +12,6 @@ from mgail.episode import Episode
 from mgail.ER import ER
 from mgail.errors import TrainingError
 from mgail.types import Array, Tensor
-
-Buffer = TypeVar("Buffer", bound=ER)
 
 GUMBEL_EPSILON = 1e-20
 # The share of a statistic's old value that an update keeps.
@@ -59,7 +56,7 @@ def update_stats(stats: dict[str, float], module: str, attr: str, value: float) 
     stats[key] = RUN_AVG * stats.get(key, float(value)) + (1 - RUN_AVG) * float(value)
 
 
-def load_er(er: Buffer, episodes: Sequence[Episode]) -> Buffer:
+def load_er[Buffer: ER](er: Buffer, episodes: Sequence[Episode]) -> Buffer:
     """Fills an empty buffer with demonstrations."""
     for episode in episodes:
         er.add(episode)

@@ -49,7 +49,7 @@ class Outcome(NamedTuple):
     first_state: Array
 
     @classmethod
-    def of(cls, episode: Episode) -> "Outcome":
+    def of(cls, episode: Episode) -> Outcome:
         return cls(episode.total_reward or 0.0, episode.length, episode.success, False, episode.observations[0].copy())
 
 

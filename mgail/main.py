@@ -1,15 +1,13 @@
 """The one training loop."""
 
 from collections.abc import Iterator
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from mgail.config import Schedule
 from mgail.environment import Environment
 
-Outcome = TypeVar("Outcome", covariant=True)
 
-
-class Trainable(Protocol[Outcome]):
+class Trainable[Outcome](Protocol):
     """What the loop needs of a `Driver`, or of anything else that learns."""
 
     itr: int
@@ -20,7 +18,7 @@ class Trainable(Protocol[Outcome]):
     def test(self) -> Outcome: ...
 
 
-def dispatcher(driver: Trainable[Outcome], schedule: Schedule) -> Iterator[Outcome | None]:
+def dispatcher[Outcome](driver: Trainable[Outcome], schedule: Schedule) -> Iterator[Outcome | None]:
     """Trains and tests until the budget is spent.
 
     Yields after each iteration: its test's outcome, or None if it had no test. The driver is then

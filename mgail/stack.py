@@ -7,7 +7,7 @@ import importlib
 import logging
 import os
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # XLA runs every update, so oneDNN would only add its start-up notice.
@@ -40,7 +40,6 @@ def __getattr__(name: str) -> Any:
 
 tf = _import("tensorflow")
 
-Method = TypeVar("Method", bound=Callable[..., Any])
 
 try:
     # Results are bit-identical only at one thread count, and these networks are too small for more.
@@ -62,7 +61,7 @@ def on_cpu() -> Iterator[None]:
         raise MemoryError("in TensorFlow") from error
 
 
-def compiled(method: Method) -> Method:
+def compiled[Method: Callable[..., Any]](method: Method) -> Method:
     """Makes a method an XLA `tf.function` that takes and returns arrays, or tuples of them.
 
     The first call fixes the shapes. Later calls go straight to the concrete function, at a third of the overhead.

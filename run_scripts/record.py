@@ -55,7 +55,7 @@ def _is_kept_whole(source: str) -> bool:
     return False
 
 
-def _play() -> "Demonstrations":
+def _play() -> Demonstrations:
     from amgail.policies.recording import record
 
     if given := [name for name in settings.READING if FLAGS[name].present]:
@@ -63,7 +63,7 @@ def _play() -> "Demonstrations":
     return record(**policy_flags.playing(FLAGS))
 
 
-def _convert(sources: list[str]) -> "Demonstrations":
+def _convert(sources: list[str]) -> Demonstrations:
     from amgail import demos
 
     for name in ("episodes", "seed", "code", "env_kwargs"):

@@ -55,7 +55,7 @@ def _default_run_dir() -> Path:
     return platformdirs.user_data_path("amgail") / "runs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
 
 
-def _report(settings: Settings, result: "Result", run_dir: Path) -> None:
+def _report(settings: Settings, result: Result, run_dir: Path) -> None:
     from amgail.policies.policy import BEST_FILE
     from amgail.runs.advice import is_faithful
     from amgail.runs.curve import title
@@ -82,7 +82,7 @@ def _report(settings: Settings, result: "Result", run_dir: Path) -> None:
         print("For a better policy in far fewer simulator steps, add --recipe=tuned.")
 
 
-def _report_tests(settings: Settings, result: "Result") -> None:
+def _report_tests(settings: Settings, result: Result) -> None:
     from amgail.tasks.scores import describe, number
 
     summary, best = result.summary, result.summary["best_policy"]

@@ -3,8 +3,6 @@
 The flags come from the table, so for a quick --help neither it nor this file imports NumPy.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field

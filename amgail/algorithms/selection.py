@@ -1,7 +1,5 @@
 """What an algorithm needs of the demonstrations, and which of them it keeps."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING

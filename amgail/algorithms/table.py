@@ -27,7 +27,7 @@ class Entry(NamedTuple):
     upstream: Algorithm
     tuned: Algorithm
 
-    def selecting(self, title: str, select: selection.Select) -> "Entry":
+    def selecting(self, title: str, select: selection.Select) -> Entry:
         return Entry(title, replace(self.upstream, select=select), replace(self.tuned, select=select))
 
 

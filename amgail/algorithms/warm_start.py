@@ -1,7 +1,6 @@
 """Starting upstream's policy network, of two hidden layers, from a saved policy."""
 
 import dataclasses
-from typing import TypeVar
 
 import numpy as np
 
@@ -10,12 +9,10 @@ from mgail.config import PolicyConfig
 from mgail.errors import InputError
 from mgail.imitator import Imitator
 
-Config = TypeVar("Config", bound=PolicyConfig)
-
 _LAYERS = ("dense0", "dense1", "dense2")
 
 
-def sized_for(policy: Policy | None, settings: Config) -> Config:
+def sized_for[Config: PolicyConfig](policy: Policy | None, settings: Config) -> Config:
     """Returns the settings with the policy's own widths."""
     if policy is None:
         return settings

@@ -51,7 +51,7 @@ class Pace:
         self._ordinary = max(float(np.percentile(sizes, _ORDINARY_PERCENTILE, method="higher")), 1.0)
 
     @classmethod
-    def within(cls, observations: Array, ends: Array) -> "Pace":
+    def within(cls, observations: Array, ends: Array) -> Pace:
         """Measures all steps but those from the rows that `ends` flags."""
         rows = sample(np.flatnonzero(~ends[:-1]))
         return cls(observations[rows + 1] - observations[rows])

@@ -81,7 +81,7 @@ class Demonstrations:
                 )
 
     @classmethod
-    def of_sources(cls, parts: Sequence[tuple[str, Contents]]) -> "Demonstrations":
+    def of_sources(cls, parts: Sequence[tuple[str, Contents]]) -> Demonstrations:
         whole = combine([contents for _, contents in parts])
         return cls(
             whole.episodes,
@@ -107,7 +107,7 @@ class Demonstrations:
         episode: ArrayLike | None = None,
         success: ArrayLike | None = None,
         score: ArrayLike | None = None,
-    ) -> "Demonstrations":
+    ) -> Demonstrations:
         """Cuts arrays with a row for each step into episodes. Float32 arrays are not copied.
 
         Either flag ends an episode, and so does a change of the id in `episode`. `success` and `score` have a value
@@ -165,7 +165,7 @@ class Demonstrations:
                 Contents(episodes, self.observation_names, self.action_names, self._discrete_actions, provenance),
             )
 
-    def meant_for(self, env_id: str) -> "Demonstrations":
+    def meant_for(self, env_id: str) -> Demonstrations:
         """Returns the same episodes without any record of another environment, for which `env_id` might refuse them."""
         parts = []
         for name, contents in self.by_source():

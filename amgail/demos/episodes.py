@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 
@@ -11,10 +10,8 @@ from mgail.episode import Episode
 from mgail.errors import InputError
 from mgail.types import Array
 
-Item = TypeVar("Item")
 
-
-def build_each(build: Callable[[Item], Episode], items: Iterable[Item]) -> list[Episode]:
+def build_each[Item](build: Callable[[Item], Episode], items: Iterable[Item]) -> list[Episode]:
     episodes: list[Episode] = []
     steps = 0
     for item in items:

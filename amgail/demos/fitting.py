@@ -21,9 +21,7 @@ if TYPE_CHECKING:
 _ANT_SIZES = " Ant's observations have size 111 in -v2, 27 in -v4 and 105 in -v5."
 
 
-def fit(
-    demonstrations: Demonstrations, env: "Environment", clip_actions: bool, may_reset: bool = True
-) -> list[Episode]:
+def fit(demonstrations: Demonstrations, env: Environment, clip_actions: bool, may_reset: bool = True) -> list[Episode]:
     """Returns the episodes with one-hot discrete actions, the ends that the time limit implies, and simulator states.
 
     Rows may be divided or joined, so the episodes need not match those given. If the order or the range of the
@@ -52,7 +50,7 @@ def fit(
     return fitted
 
 
-def fitted_names(demonstrations: Demonstrations, env: "Environment") -> tuple[str, ...]:
+def fitted_names(demonstrations: Demonstrations, env: Environment) -> tuple[str, ...]:
     """Returns the files' own name for each value of the observations that `fit` returns, if they have any."""
     names = demonstrations.observation_names or ()
     layout = key_layout(demonstrations.name, names, keys_of(env.gym.observation_space))
@@ -70,7 +68,7 @@ def without_environment(demonstrations: Demonstrations) -> list[Episode]:
     return settled
 
 
-def _actions(actions: Array, env: "Environment", clip: bool) -> Array:
+def _actions(actions: Array, env: Environment, clip: bool) -> Array:
     space: Any = env.action_space
     if not env.continuous_actions:
         return _one_hot(actions, int(space.start), env.action_size)
@@ -81,7 +79,7 @@ def _actions(actions: Array, env: "Environment", clip: bool) -> Array:
     return actions if clipped.tobytes() == actions.tobytes() else clipped
 
 
-def _check_sizes(demonstrations: Demonstrations, env: "Environment") -> None:
+def _check_sizes(demonstrations: Demonstrations, env: Environment) -> None:
     where = demonstrations.origin(0)
     if demonstrations.observation_size != env.state_size:
         raise InputError(

@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from amgail.demos import identifying, reading
 from amgail.demos.contents import Contents
@@ -18,7 +18,7 @@ from mgail.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-Source: TypeAlias = str | os.PathLike[str]
+type Source = str | os.PathLike[str]
 
 
 def load(

@@ -27,7 +27,7 @@ _LAYOUTS = {
 }
 
 
-def layout_of(env: "Environment") -> Layout | None:
+def layout_of(env: Environment) -> Layout | None:
     simulator = env.gym.unwrapped
     kind = type(simulator)
     layout = _LAYOUTS.get(kind.__name__)
@@ -37,7 +37,7 @@ def layout_of(env: "Environment") -> Layout | None:
     return layout if hides else layout._replace(hidden=0)
 
 
-def poses_for(episode: Episode, env: "Environment", layout: Layout | None) -> Array | None:
+def poses_for(episode: Episode, env: Environment, layout: Layout | None) -> Array | None:
     """Returns the episode's simulator states if they fit, with unknown rows rebuilt where the observation allows."""
     own = episode.poses if episode.poses is not None and episode.poses.shape[1] == env.pose_size else None
     if layout is None or (own is not None and np.isfinite(own).all()):

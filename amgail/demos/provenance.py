@@ -26,7 +26,7 @@ class Provenance:
     entry_point: str = ""
 
     @classmethod
-    def of(cls, gym: Any) -> "Provenance | None":
+    def of(cls, gym: Any) -> Provenance | None:
         """Describes a Gymnasium environment, unless it has no id."""
         if gym.spec is None:
             return None
@@ -38,7 +38,7 @@ class Provenance:
         return cls(gym.spec.id, json.loads(plain), versions, _entry_point(type(gym.unwrapped)))
 
     @classmethod
-    def from_json(cls, text: str) -> "Provenance":
+    def from_json(cls, text: str) -> Provenance:
         stored = json.loads(text)
         return cls(
             str(stored["env"]), dict(stored["env_kwargs"]), dict(stored["versions"]), str(stored.get("entry_point", ""))

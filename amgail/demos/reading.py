@@ -94,7 +94,7 @@ def _read_file(path: Path, request: Request) -> Table | Contents:
     kind, place = identifying.identify(path) or (identifying.CSV, path)
     try:
         found: Table | Contents = importlib.import_module(f"amgail.demos.formats.{kind.module}").read(place, request)
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except ImportError as error:
         raise InputError(

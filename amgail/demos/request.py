@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 logger = logging.getLogger(__name__)
 
 # Names or patterns, as a list or separated by commas.
-Patterns: TypeAlias = str | Iterable[str] | None
+type Patterns = str | Iterable[str] | None
 
 
 @dataclass

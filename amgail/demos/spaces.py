@@ -37,7 +37,7 @@ class Layout(NamedTuple):
     names: tuple[str, ...]
 
     @classmethod
-    def of(cls, places: Sequence[int], names: Sequence[str]) -> "Layout":
+    def of(cls, places: Sequence[int], names: Sequence[str]) -> Layout:
         return cls(list(places), [np.nan] * len(places), tuple(names))
 
 

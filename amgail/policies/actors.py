@@ -6,7 +6,7 @@ import os
 import shlex
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -24,7 +24,7 @@ from mgail.types import Array
 logger = logging.getLogger(__name__)
 
 # A policy, its file or run folder, a function from observation to action, or that function's "module:name".
-Actor: TypeAlias = Policy | str | os.PathLike[str] | Callable[[Any], Any]
+type Actor = Policy | str | os.PathLike[str] | Callable[[Any], Any]
 
 
 class _Watched(Environment):

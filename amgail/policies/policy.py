@@ -56,7 +56,7 @@ class Policy:
     _planned: list[Any] = dataclasses.field(default_factory=list, init=False)
 
     @classmethod
-    def of(cls, weights: Weights, normalization: Normalization, env: "Environment", plan_steps: int = 1) -> "Policy":
+    def of(cls, weights: Weights, normalization: Normalization, env: Environment, plan_steps: int = 1) -> Policy:
         """Copies a network's layers as they stand, for the spaces of `env`."""
         names = [*network.dense_layers(weights), *(name for name in (network.CHOICE, network.SKIP) if name in weights)]
         copies = {name: {part: array.copy() for part, array in weights[name].items()} for name in names}
@@ -109,7 +109,7 @@ class Policy:
                 "Choose one, as in --code=0 or policy.with_code(0)."
             )
 
-    def with_code(self, code: int) -> "Policy":
+    def with_code(self, code: int) -> Policy:
         """Returns one of InfoGAIL's behaviours as a plain policy."""
         if not self.n_codes:
             raise InputError("This policy takes no code; only those from algorithm=infogail do.")
@@ -134,7 +134,7 @@ class Policy:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any], source: Path | None = None) -> "Policy":
+    def from_arrays(cls, arrays: Mapping[str, Any], source: Path | None = None) -> Policy:
         """The inverse of `arrays`."""
         try:
             version = int(arrays["format_version"])
@@ -187,7 +187,7 @@ class Policy:
             np.savez(file, **self.arrays())
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Policy":
+    def load(cls, path: str | os.PathLike[str]) -> Policy:
         """Reads a policy file, or a run folder's best policy."""
         path = Path(path) / BEST_FILE if Path(path).is_dir() else Path(path)
         try:

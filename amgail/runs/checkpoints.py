@@ -39,7 +39,7 @@ class Record:
         return {_RUN: values, **checkpoint.nested(_SHORTLIST, shortlist)}
 
     @classmethod
-    def from_state(cls, state: checkpoint.State) -> "Record":
+    def from_state(cls, state: checkpoint.State) -> Record:
         tests = [Measurement(**test) for test in state[_RUN]["tests"]]
         shortlist = Shortlist.from_state(checkpoint.under(_SHORTLIST, state))
         return cls(**{**state[_RUN], "tests": tests}, shortlist=shortlist)

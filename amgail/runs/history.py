@@ -38,7 +38,7 @@ class Measurement(NamedTuple):
         return Score(episodes=episodes, **{name: getattr(self, name) for name in Score._fields if name != "episodes"})
 
 
-def measure(trainer: "Trainer", test: "Test", seconds: float) -> Measurement:
+def measure(trainer: Trainer, test: Test, seconds: float) -> Measurement:
     """Describes the test of the iteration that has just ended."""
     score, metrics = test.score, trainer.learner.metrics()
     totals = metrics.expert_returns

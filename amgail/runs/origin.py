@@ -41,7 +41,7 @@ def matches(stored: str, demonstrations: Demonstrations) -> bool:
     return stored == fingerprint(demonstrations) or stored == demonstrations.fingerprint()
 
 
-def describe(env: "Environment") -> str:
+def describe(env: Environment) -> str:
     """Returns what tells apart the environments that Python functions make: wrappers, class, id and arguments."""
     provenance = Provenance.of(env.gym)
     return f"{env.gym} {json.dumps(provenance.env_kwargs, sort_keys=True)}" if provenance else str(env.gym)

@@ -144,7 +144,7 @@ class RunFolder:
         """Returns None for a file that is missing or damaged, since a resumed run writes it again."""
         try:
             return dict(json.loads((self.path / name).read_bytes()))
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             return None
 
 

@@ -76,7 +76,7 @@ class Shortlist:
         return state
 
     @classmethod
-    def from_state(cls, state: checkpoint.State) -> "Shortlist":
+    def from_state(cls, state: checkpoint.State) -> Shortlist:
         def candidate(iteration: int, **score: Any) -> Candidate:
             return Candidate(iteration, Score(**score), Policy.from_arrays(checkpoint.under(str(iteration), state)))
 

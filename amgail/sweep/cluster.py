@@ -19,9 +19,7 @@ logger = logging.getLogger(__name__)
 FETCH_SECONDS = 60.0
 
 
-def run_jobs(
-    jobs: Sequence[Job], address: str, runs_per_process: int
-) -> Generator[tuple[Job, Failure | None], None, None]:
+def run_jobs(jobs: Sequence[Job], address: str, runs_per_process: int) -> Generator[tuple[Job, Failure | None]]:
     """Yields each job as it ends, with its folder written here. Closing the generator stops the runs in progress."""
     try:
         client = distributed.Client(address, name="amgail", set_as_default=False)
@@ -57,7 +55,7 @@ class _Sweep:
             )
             self.futures[client.submit(remote.train, task, pure=False, priority=-place)] = job, name
 
-    def ended(self) -> Generator[tuple[Job, Failure | None], None, None]:
+    def ended(self) -> Generator[tuple[Job, Failure | None]]:
         completed, fetched_at = distributed.as_completed(list(self.futures), loop=self.client.loop), time.monotonic()
         while self.futures:
             while completed.has_ready():

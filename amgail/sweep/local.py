@@ -13,9 +13,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def run_jobs(
-    jobs: Sequence[Job], workers: int, runs_per_process: int
-) -> Generator[tuple[Job, Failure | None], None, None]:
+def run_jobs(jobs: Sequence[Job], workers: int, runs_per_process: int) -> Generator[tuple[Job, Failure | None]]:
     """Yields each job as it ends. Closing the generator stops the runs in progress."""
     everyone = [Worker(runs_per_process) for _ in range(workers)]
     idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()

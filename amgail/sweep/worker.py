@@ -28,8 +28,8 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 class Job(NamedTuple):
     settings: Settings
     run_dir: Path
-    demonstrations: "Demonstrations"
-    init_policy: "Policy | None" = None
+    demonstrations: Demonstrations
+    init_policy: Policy | None = None
 
 
 class Failure(NamedTuple):
@@ -63,7 +63,7 @@ class Worker:
             pickle.dump(job, process.stdin)  # type: ignore[arg-type]
             process.stdin.flush()  # type: ignore[union-attr]
             failure = pickle.load(process.stdout)  # type: ignore[arg-type]
-        except (OSError, EOFError):
+        except OSError, EOFError:
             code = process.wait()
             cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
             failure = Failure(f"The run's process died: {cause}.")
@@ -111,7 +111,7 @@ def serve() -> None:
     sys.exit(128 + signal.SIGTERM)
 
 
-def _receive(jobs: "queue.SimpleQueue[Job]") -> None:
+def _receive(jobs: queue.SimpleQueue[Job]) -> None:
     """The input ends when the sweep does, however it ends, so no process trains on alone."""
     try:
         with os.fdopen(os.dup(0), "rb") as source, contextlib.suppress(EOFError):

@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from mgail.errors import InputError
 
 # A mapping, or the JSON object that the flag takes.
-EnvKwargs: TypeAlias = str | Mapping[str, Any]
+type EnvKwargs = str | Mapping[str, Any]
 
 
 def parse_env_kwargs(text: str) -> dict[str, Any]:

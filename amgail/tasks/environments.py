@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import glfw
 import gymnasium
@@ -15,8 +15,8 @@ from amgail.tasks.modules import find_modules_here
 from amgail.tasks.window import require_pygame
 from mgail.errors import InputError
 
-Gym: TypeAlias = gymnasium.Env[Any, Any]
-EnvFactory: TypeAlias = Callable[[], Gym]
+type Gym = gymnasium.Env[Any, Any]
+type EnvFactory = Callable[[], Gym]
 
 
 def make_gym(env_id: str, env_kwargs: str = "{}", **more: Any) -> Gym:

@@ -1,14 +1,14 @@
 """Playing whole episodes with any function from states to actions."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 from mgail.environment import DivergedError, Environment, Outcome
 from mgail.episode import Episode
 from mgail.types import Array
 
 # From a raw, flat state to what `Environment.step` takes.
-Act: TypeAlias = Callable[[Array], Any]
+type Act = Callable[[Array], Any]
 
 
 def _play_one(env: Environment, act: Act) -> Episode | None:

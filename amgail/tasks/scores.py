@@ -20,7 +20,7 @@ class Score(NamedTuple):
     episodes: int
 
     @classmethod
-    def of(cls, outcomes: Sequence["Outcome"], time_limit: int | None) -> "Score":
+    def of(cls, outcomes: Sequence[Outcome], time_limit: int | None) -> Score:
         totals, marks = returns_of(outcomes, time_limit), [each.success for each in outcomes]
         return cls(
             return_mean=float(np.mean(totals)),
@@ -37,7 +37,7 @@ class Score(NamedTuple):
         return self.success_rate or 0.0, -self.diverged_episodes / self.episodes, self.return_mean
 
 
-def returns_of(outcomes: Sequence["Outcome"], time_limit: int | None) -> list[float]:
+def returns_of(outcomes: Sequence[Outcome], time_limit: int | None) -> list[float]:
     """Where steps cost, diverging must not pay: the steps that it spared cost as much as those of the worst episode."""
     cost = min([0.0, *(each.total / each.length for each in outcomes if each.length)])
     full = time_limit or max(each.length for each in outcomes)

@@ -53,7 +53,9 @@ class RecordedDraws:
 
 
 def recorded_buffer(states, actions, next_states=None):
-    batches = deque(map(Batch, states, actions, [None] * len(states), states if next_states is None else next_states))
+    batches = deque(
+        map(Batch, states, actions, [None] * len(states), states if next_states is None else next_states, strict=False)
+    )
     return SimpleNamespace(sample=lambda size: batches.popleft(), cut=lambda: None)
 
 

@@ -122,7 +122,7 @@ class Memory:
         return {**arrays, "demos": self.demos, "records": [astuple(record) for record in self.records]}
 
     @classmethod
-    def from_state(cls, state: State) -> "Memory":
+    def from_state(cls, state: State) -> Memory:
         """Pauses are not stored, and must be found again."""
         records = [Record(*fields) for fields in state["records"]]
         episodes = [_episode(record, *(state[name] for name in _SAVED)) for record in records]

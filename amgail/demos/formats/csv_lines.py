@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterator
-from typing import TypeAlias
 
 from amgail.demos.formats.csv_header import Header, cells
 from mgail.errors import InputError
 
-Lines: TypeAlias = Iterator[tuple[int, str]]
+type Lines = Iterator[tuple[int, str]]
 
 _LINES_IN_A_CELL = 1000
 _MOST_SKELETONS = 10_000

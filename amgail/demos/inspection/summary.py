@@ -24,7 +24,7 @@ class Inspection(NamedTuple):
     idle: list[Array]  # bool [T] for each episode
 
 
-def inspect(demonstrations: Demonstrations, env: "Environment | None" = None) -> Inspection:
+def inspect(demonstrations: Demonstrations, env: Environment | None = None) -> Inspection:
     """With `env`, also checks the demonstrations against it."""
     episodes = without_environment(demonstrations) if env is None else fit(demonstrations, env, clip_actions=False)
     whole = [each for each in episodes if each.whole]

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from mgail.episode import End
 from mgail.errors import InputError
 from mgail.types import Array
 
-Shapes: TypeAlias = Mapping[str, tuple[int, ...]]
+type Shapes = Mapping[str, tuple[int, ...]]
 
 SMALLEST_IMAGE = 16
 _CHANNELS = (1, 3, 4)

@@ -51,12 +51,12 @@ class Table:
     def steps(self) -> int:
         return len(self.columns[Role.ACTIONS])
 
-    def with_ids(self, names: Sequence[object], lengths: ArrayLike, ids: Ids) -> "Table":
+    def with_ids(self, names: Sequence[object], lengths: ArrayLike, ids: Ids) -> Table:
         """Gives consecutive runs of rows an id each."""
         labels = np.repeat(np.array([str(name) for name in names], object), np.asarray(lengths, np.int64))
         return dataclasses.replace(self, columns=self.columns | {Role.EPISODE: labels}, ids=ids)
 
-    def as_episode(self, name: object) -> "Table":
+    def as_episode(self, name: object) -> Table:
         """Marks all rows as one episode, and checks now what could not be told once it is joined to others."""
         checked.table("observations", self.columns[Role.OBSERVATIONS], self.steps, self.steps + 1)
         return self.with_ids([name], [self.steps], Ids.EPISODES)
@@ -153,7 +153,7 @@ def _clock(values: Any, steps: int) -> Array:
     try:
         ticks = np.asarray(values).ravel()
         ticks = (ticks.astype("datetime64[us]") if ticks.dtype.kind in "OUS" else ticks).astype(np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return np.full(steps, np.nan)
     return ticks if len(ticks) == steps else np.full(steps, np.nan)
 

@@ -38,6 +38,6 @@ class Demonstrator:
         np.savez_compressed(path, **{field.name: getattr(self, field.name) for field in fields(self)})
 
     @classmethod
-    def load(cls, path: Path) -> "Demonstrator":
+    def load(cls, path: Path) -> Demonstrator:
         with np.load(path) as arrays:
             return cls(**arrays)

@@ -50,7 +50,7 @@ def cloned_trainer(tape: Tape, env_id: str) -> Trainer:
     return trainer
 
 
-def _clone(alg: "MGAIL", steps: int = 2000) -> None:
+def _clone(alg: MGAIL, steps: int = 2000) -> None:
     from mgail.stack import tf
 
     def update(states: Any, actions: Any, rate: Any) -> None:
@@ -84,7 +84,7 @@ def _trainer(tape: Tape, demonstrations: demos.Demonstrations, **given: Any) -> 
     return Trainer(settings, Setup(prepare(settings, demonstrations, env).selected, env, env))
 
 
-def _networks(trainer: Trainer) -> "MGAIL":
+def _networks(trainer: Trainer) -> MGAIL:
     return cast("MgailLearner", trainer.learner).driver.algorithm
 
 

@@ -72,7 +72,7 @@ def _attributes(upstream: Source, method: str) -> Iterator[tuple[str, ast.expr]]
 def _verdict(node: ast.expr, default: Any) -> Verdict:
     try:
         value = ast.literal_eval(node)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return Verdict.COMPUTED
     return Verdict.SAME if (tuple(value) if isinstance(value, list) else value) == default else Verdict.DIFFERENT
 
