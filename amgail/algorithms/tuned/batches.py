@@ -16,9 +16,7 @@ from mgail.types import Array
 POLICY_STEPS = 5
 # Of the critic's rows, this share comes from the demonstrations, and as many from the expert buffer.
 DEMOS_SHARE = 0.15
-# Of the policy's rows. Staying near the agent's own actions bounds the step in states that no expert has seen.
-AGENT_SHARE = 0.25
-# Of the other rows, from the original demonstrations. The agent's best episodes leave out the starts that it fails at.
+# Of the policy's rows, from the original demonstrations. The agent's best episodes lack the starts that it fails at.
 FIRST_SHARE = 0.5
 # The root mean square that returns are scaled to. Values near 1 would drown in the noise of Adam's steps.
 VALUE_SIZE = 8.0
@@ -57,7 +55,7 @@ class Batches(NamedTuple):
     returns: Returns  # [·, C, B]
     later_noise: Array  # [·, C, B, A]
     transitions: Transitions  # [·, B]
-    shown: Examples  # [·, B], expert rows and then agent rows
+    shown: Examples  # [·, B]
     travels: Array  # [·, B]
     gumbel: Array  # [·, B, K]
 
@@ -148,9 +146,7 @@ class Sampler:
         return plans
 
     def _shown(self, size: int) -> tuple[Examples, Array]:
-        own = int(AGENT_SHARE * size)
-        experts = self.expert_rows(POLICY_STEPS, size - own, FIRST_SHARE)
-        rows = np.hstack([experts, self.memory.following(self.agent_rows(POLICY_STEPS, own), self.start.plan_steps)])
+        rows = self.expert_rows(POLICY_STEPS, size, FIRST_SHARE)
         states, plans = self.to_clone(rows)
         return Examples(blurred(states, self.blur, self.rng), plans), travels(self.memory, rows, self.start)
 
