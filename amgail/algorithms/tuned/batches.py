@@ -16,7 +16,9 @@ from mgail.types import Array
 POLICY_STEPS = 5
 # Of the critic's rows, this share comes from the demonstrations, and as many from the expert buffer.
 DEMOS_SHARE = 0.15
-# Of the policy's rows, from the original demonstrations. The agent's best episodes lack the starts that it fails at.
+# Of the policy's rows, from the agent's latest. So it improves in states that no expert has seen, but in small steps.
+AGENT_SHARE, LATEST_ROWS = 0.25, 2000
+# Of the other rows, from the original demonstrations. The agent's best episodes leave out the starts that it fails at.
 FIRST_SHARE = 0.5
 # The root mean square that returns are scaled to. Values near 1 would drown in the noise of Adam's steps.
 VALUE_SIZE = 8.0
@@ -55,7 +57,7 @@ class Batches(NamedTuple):
     returns: Returns  # [·, C, B]
     later_noise: Array  # [·, C, B, A]
     transitions: Transitions  # [·, B]
-    shown: Examples  # [·, B]
+    shown: Examples  # [·, B], expert rows and then agent rows
     travels: Array  # [·, B]
     gumbel: Array  # [·, B, K]
 
@@ -146,7 +148,10 @@ class Sampler:
         return plans
 
     def _shown(self, size: int) -> tuple[Examples, Array]:
-        rows = self.expert_rows(POLICY_STEPS, size, FIRST_SHARE)
+        own = int(AGENT_SHARE * size)
+        experts = self.expert_rows(POLICY_STEPS, size - own, FIRST_SHARE)
+        agents = self.memory.following(self.agent_rows(POLICY_STEPS, own, latest=LATEST_ROWS), self.start.plan_steps)
+        rows = np.hstack([experts, agents])
         states, plans = self.to_clone(rows)
         return Examples(blurred(states, self.blur, self.rng), plans), travels(self.memory, rows, self.start)
 
