@@ -16,8 +16,8 @@ from mgail.types import Array
 POLICY_STEPS = 5
 # Of the critic's rows, this share comes from the demonstrations, and as many from the expert buffer.
 DEMOS_SHARE = 0.15
-# Of the policy's rows, from the agent's latest. So it improves in states that no expert has seen, but in small steps.
-AGENT_SHARE, LATEST_ROWS = 0.25, 2000
+# Of the policy's rows. It so improves in states that no expert has seen, and its own past actions keep it steady there.
+AGENT_SHARE = 0.25
 # Of the other rows, from the original demonstrations. The agent's best episodes leave out the starts that it fails at.
 FIRST_SHARE = 0.5
 # The root mean square that returns are scaled to. Values near 1 would drown in the noise of Adam's steps.
@@ -150,8 +150,7 @@ class Sampler:
     def _shown(self, size: int) -> tuple[Examples, Array]:
         own = int(AGENT_SHARE * size)
         experts = self.expert_rows(POLICY_STEPS, size - own, FIRST_SHARE)
-        agents = self.memory.following(self.agent_rows(POLICY_STEPS, own, latest=LATEST_ROWS), self.start.plan_steps)
-        rows = np.hstack([experts, agents])
+        rows = np.hstack([experts, self.memory.following(self.agent_rows(POLICY_STEPS, own), self.start.plan_steps)])
         states, plans = self.to_clone(rows)
         return Examples(blurred(states, self.blur, self.rng), plans), travels(self.memory, rows, self.start)
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from amgail.algorithms.tuned.batches import FLOORED_ROWS, LATEST_ROWS, NO_FLOOR, Sampler
+from amgail.algorithms.tuned.batches import FLOORED_ROWS, NO_FLOOR, Sampler
 from amgail.algorithms.tuned.expert import ExpertBuffer
 from amgail.algorithms.tuned.settings import TunedSettings
 from amgail.policies import network
@@ -46,11 +46,11 @@ def test_the_critic_and_the_model_see_nothing_that_was_not_recorded():
     assert set(outcomes[known[:, 0] == 1, 0]) == {2}
 
 
-def test_a_quarter_of_the_policys_rows_are_the_agents_latest():
-    sampler = sampler_of([paying([1] * 5)], [paying([1] * (LATEST_ROWS + 1000))], plan_steps=1)
+def test_a_quarter_of_the_policys_rows_come_from_all_of_the_agents_steps():
+    sampler = sampler_of([paying([1] * 5)], [paying([1] * 9000)], plan_steps=1)
     steps = sampler.sample(noise=0.1, plans=1).shown.states[..., 0]
     assert steps[:, :15].max() < 5
-    assert steps[:, 15:].min() > 1000
+    assert 5 < steps[:, 15:].min() < 3000 < 6000 < steps[:, 15:].max()
 
 
 def test_a_reward_that_never_varies_keeps_its_size_for_the_model():
