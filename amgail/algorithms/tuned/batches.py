@@ -25,7 +25,7 @@ VALUE_SIZE = 8.0
 # In units of a state's deviation. It keeps the model's targets finite where the demonstrations never move.
 LEAST_CHANGE = 0.01
 NO_FLOOR = -1e9
-# Floors under the agent's own rows speed up early learning. Beyond this many rows, they favour luck over reliability.
+# Where a few events decide the return, floors under more of the agent's rows would favour luck over reliability.
 FLOORED_ROWS = 15_000
 _MEASURED_ROWS = 5000
 
@@ -160,7 +160,7 @@ class Sampler:
         later = np.minimum(rows + self.steps, stops)
         powers = (values.gamma ** np.arange(self.steps + 1)).astype(np.float32)
         unit = np.float32(self.reward_unit * values.horizon)
-        floored = (rows < memory.demo_rows) | (memory.size - memory.demo_rows <= FLOORED_ROWS)
+        floored = (rows < memory.demo_rows) | (values.shaped or memory.size - memory.demo_rows <= FLOORED_ROWS)
         return Returns(
             *self.examples_at(rows),
             rewards=self._rewards(rows, self.steps) @ powers[:-1] / unit,

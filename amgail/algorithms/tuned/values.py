@@ -38,13 +38,14 @@ class Values:
         terminal: Whether nothing follows the last step of the row's episode.
         late: The task pays only on an episode's last step.
         dense: The task pays at most steps.
+        shaped: The reward changes at most steps, and not only at a few events.
         longest: The length of the longest episode, which stands in for a time limit that is not declared.
         credit: The weights that spread such a payment over the steps, once they explain it.
         goal_reward: What each step after a success counts for, so that lingering beside the goal does not beat it.
         mark_rewards: What the task pays for a failure and for a success, where demonstrations have only those marks.
     """
 
-    saved = ("gamma", "late", "dense", "longest", "credit", "goal_reward", "mark_rewards", "reports_success")
+    saved = ("gamma", "late", "dense", "shaped", "longest", "credit", "goal_reward", "mark_rewards", "reports_success")
 
     def __init__(self, memory: Memory, policy: Policy, time_limit: int | None, settings: TunedSettings) -> None:
         self.memory, self.time_limit, self.spreads = memory, time_limit, settings.spread_returns
@@ -56,7 +57,7 @@ class Values:
         self.rewards, self.floors = np.zeros(0, np.float32), np.zeros(0, np.float32)
         self.terminal = np.zeros(0, bool)
         self.ranks: dict[Record, Rank] = {}
-        self.late = self.dense = self.reports_success = self.knows_demos = False
+        self.late = self.dense = self.shaped = self.reports_success = self.knows_demos = False
         self.credit: list[float] = []
         self.goal_reward = 0.0
         self.longest = 0
@@ -69,6 +70,7 @@ class Values:
         early = self._early_rewards(rewarded)
         self.late = not early.any()
         self.dense = bool(np.mean(self._early_rewards(_sample(own)) != 0) > 0.5)
+        self.shaped = bool(np.count_nonzero(np.diff(early)) > len(early) / 2)
         self.longest = max(record.length for record in self.memory.records[: self.memory.demos] + own)
         self.mark_rewards = []
         self.goal_reward = max(float(np.quantile(early, GOAL_QUANTILE)), 0.0)
@@ -83,18 +85,17 @@ class Values:
             totals = np.array([self._paid(record).sum() for record in whole])
             if self.credit or credit.explains(sums, totals):
                 self.credit = credit.fit(sums, totals).tolist()
-        self.gamma = self._discount(own, early)
+        self.gamma = self._discount(own)
         self.restored()
 
-    def _discount(self, own: list[Record], early_rewards: Array) -> float:
+    def _discount(self, own: list[Record]) -> float:
         """A short horizon is learned much sooner. It will do if rewards follow each step and no episode terminates."""
         demos = self.memory.records[: self.memory.demos]
         best = max((each for each in own if each in self.ranks), key=self.ranks.__getitem__, default=None)
         # Where the task is to last, the agent may come to last far longer than its demonstrators.
         length = float(np.mean([record.length for record in demos]))
         horizon = HORIZON_SHARE * max(length, best.length if best and self.adapts else 0)
-        follows_steps = bool(self.credit) or np.count_nonzero(np.diff(early_rewards)) > len(early_rewards) / 2
-        if self.adapts and follows_steps and not any(record.terminated for record in demos + own):
+        if self.adapts and (self.credit or self.shaped) and not any(record.terminated for record in demos + own):
             horizon = min(horizon, sum(record.length for record in own) / STEPS_PER_HORIZON_STEP)
         return min(max(1 - 1 / max(horizon, 1), LEAST_GAMMA), self.most_gamma)
 

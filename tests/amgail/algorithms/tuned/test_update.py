@@ -36,6 +36,12 @@ def test_only_the_demonstrations_keep_their_floors_once_the_agent_has_many_steps
     assert sampler.returns(np.array([0, 3])).floors.tolist() == [2, own_floor]
 
 
+def test_the_agents_episodes_keep_their_floors_where_the_reward_changes_at_most_steps():
+    sampler = sampler_of([paying([1, 2], End.TERMINATED)], [paying([3, 0] * FLOORED_ROWS)], plan_steps=1)
+    sampler.reward_unit = 1 / sampler.values.horizon
+    assert sampler.returns(np.array([3, 4])).floors.tolist() == [4, 2]
+
+
 def test_the_critic_and_the_model_see_nothing_that_was_not_recorded():
     unknown = Episode(100 + np.arange(4.0)[:, None], np.zeros((4, 1)))
     batches = sampler_of([unknown], [paying([1, 2, 3])], plan_steps=2).sample(noise=0.1, plans=1)
