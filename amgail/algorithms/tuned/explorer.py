@@ -12,6 +12,8 @@ from mgail.types import Array
 
 # The chance of a random discrete action, for each unit of noise.
 RANDOM_CHOICES = 0.25
+# Each episode multiplies the noise by a uniform draw up to this. Quiet ones meet the dead ends that noise would hide.
+MOST_NOISE_FACTOR = 1.3
 
 
 class Explorer:
@@ -20,9 +22,10 @@ class Explorer:
     Attributes:
         flat: The weights in NumPy, since one action through TensorFlow costs more than a simulator step.
         planned: The actions that are left of the current plan.
+        factor: Of the noise in the current episode.
     """
 
-    saved = ("rng", "flat", "planned")
+    saved = ("rng", "flat", "planned", "factor")
 
     def __init__(self, actor: Actor, env: Environment, seed: int) -> None:
         self.actor, self.env = actor, env
@@ -30,6 +33,7 @@ class Explorer:
         self.flat: Array = actor.parameters.numpy()
         self._weights = actor.unpack(self.flat)
         self.planned: list[Array] = []
+        self.factor = 1.0
 
     def play(self, steps: int, noise: float) -> Iterator[Episode]:
         """Yields each episode that ends within these steps. One that diverges is dropped."""
@@ -37,9 +41,9 @@ class Explorer:
         for _ in range(steps):
             if env.get_status():
                 env.reset()
-                self.planned = []
+                self.planned, self.factor = [], self.rng.uniform(0, MOST_NOISE_FACTOR)
             if not self.planned:
-                self.planned = list(self._plan(env.get_state(), noise))
+                self.planned = list(self._plan(env.get_state(), self.factor * noise))
             try:
                 env.step(self.planned.pop(0))
             except DivergedError:

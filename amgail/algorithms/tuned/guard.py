@@ -14,25 +14,27 @@ class Guard:
 
     Attributes:
         starts: The serial numbers of the starting policy's episodes. Without any, it guards nothing.
+        most_noise: The largest exploring noise that those can have had.
         win_rate: The share of them that a recent episode beats, where a tie counts half.
     """
 
-    saved = ("starts", "win_rate", "steps")
+    saved = ("starts", "most_noise", "win_rate", "steps")
 
     def __init__(self, values: Values) -> None:
         self.values = values
         self.starts: list[int] = []
-        self.win_rate, self.steps = 0.5, 0
+        self.most_noise, self.win_rate, self.steps = 0.0, 0.5, 0
 
-    def begin(self, starts: list[Record]) -> None:
-        self.starts = [record.serial for record in starts]
+    def begin(self, starts: list[Record], most_noise: float) -> None:
+        self.starts, self.most_noise = [record.serial for record in starts], most_noise
 
-    def judge(self, episode: Record) -> None:
+    def judge(self, episode: Record, noise: float) -> None:
+        """An episode with more noise than the starting ones had is no fair comparison."""
         self.steps += episode.length
         memory, ranks, serials = self.values.memory, self.values.ranks, set(self.starts)
         oldest = memory.records[memory.demos : memory.demos + len(serials)]
         rivals = [ranks[each] for each in oldest if each.serial in serials and each in ranks]
-        if rivals and episode in ranks:
+        if rivals and episode in ranks and noise <= self.most_noise:
             wins = sum((ranks[episode] > rival) + (ranks[episode] == rival) / 2 for rival in rivals)
             weight = min(max(episode.length / WINDOW_STEPS, LEAST_WEIGHT), MOST_WEIGHT)
             self.win_rate += weight * (wins / len(rivals) - self.win_rate)

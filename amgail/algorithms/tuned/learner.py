@@ -11,7 +11,7 @@ from amgail.algorithms.cloning.memory import Memory, Record
 from amgail.algorithms.interface import Learner, Metrics, Setup
 from amgail.algorithms.tuned.batches import Sampler
 from amgail.algorithms.tuned.expert import ExpertBuffer
-from amgail.algorithms.tuned.explorer import Explorer
+from amgail.algorithms.tuned.explorer import MOST_NOISE_FACTOR, Explorer
 from amgail.algorithms.tuned.guard import Guard
 from amgail.algorithms.tuned.settings import TunedSettings
 from amgail.algorithms.tuned.trust import Trust
@@ -103,7 +103,7 @@ class TunedLearner(Learner):
         if self.settings.replace_expert_interval and self.ranks_episodes:
             self.untried += 1
         if self.update:
-            self.guard.judge(record)
+            self.guard.judge(record, self.explorer.factor * self.trust.noise)
             self.trust.judge(self.expert.is_passed_by(record), record.length)
 
     def _promote(self) -> None:
@@ -133,7 +133,7 @@ class TunedLearner(Learner):
         demos, own = self.memory.records[: self.memory.demos], self.memory.records[self.memory.demos :]
         self.trust.calibrate([self.expert.is_passed_by(record) for record in own if record.whole])
         if self.ranks_episodes and self.starts_trained:
-            self.guard.begin(own)
+            self.guard.begin(own, MOST_NOISE_FACTOR * self.trust.noise)
         if self.given:
             self.sampler.outdone[:] = self.expert.no_better(demos, than=own)
         self.update = Update(self.actor, self.sampler, self.settings)

@@ -40,7 +40,7 @@ class TunedSettings(ClonerSettings, ImitatorConfig):
     )
     spread_returns: bool = setting(True, "Spread a return that is paid on the last step over the steps that earned it.")
     fill_steps: int = setting(1000, "Exploring steps before the first update.", at_least=10)
-    action_noise: float = setting(0.55, "Size of the exploring noise, relative to the demonstrations' spread.", above=0)
+    action_noise: float = setting(0.85, "Size of the exploring noise, relative to the demonstrations' spread.", above=0)
     anchor_weight: float = setting(3.0, "Weight of the cloning loss after the cloned start.", at_least=0)
     anchor_range: float = setting(10.0, "Largest factor by which that weight falls as the agent improves.", at_least=1)
     average_rate: float = setting(

@@ -4,13 +4,13 @@ from amgail.algorithms.tuned.guard import GUARDED_STEPS, Guard
 from tests.amgail.algorithms.tuned.building import paying, valued
 
 
-def guard_after(totals):
+def guard_after(totals, noise=0.1):
     """The starting policy's episodes have totals of 1, 2, 3 and 4."""
     values = valued([paying([1, 1])], [paying([total / 2] * 2) for total in (1, 2, 3, 4, *totals)])
     guard = Guard(values)
-    guard.begin(values.memory.records[1:5])
+    guard.begin(values.memory.records[1:5], most_noise=0.5)
     for record in values.memory.records[5:]:
-        guard.judge(record)
+        guard.judge(record, noise)
     return guard
 
 
@@ -22,6 +22,10 @@ def test_it_opens_once_episodes_beat_those_of_the_start(total, win_rate, is_open
 
 def test_it_closes_again_when_they_fall_behind():
     assert not guard_after([9] * 50 + [0.5] * 50).is_open
+
+
+def test_noisier_episodes_are_not_held_against_the_policy():
+    assert guard_after([0.5] * 50, noise=0.6).win_rate == 0.5
 
 
 def test_a_lucky_start_cannot_hold_it_for_ever():
