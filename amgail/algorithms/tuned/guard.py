@@ -5,6 +5,8 @@ from amgail.algorithms.tuned.values import Values
 
 # The win rate that is needed at first. It falls to 0 over these steps, since the starting episodes may have been lucky.
 NEEDED_WIN_RATE, GUARDED_STEPS = 0.65, 30_000
+# A policy that the user brings has more to lose than a clone.
+GIVEN_GUARDED_STEPS = 120_000
 # An episode's weight in the win rate is its share of these steps, within these limits.
 WINDOW_STEPS, LEAST_WEIGHT, MOST_WEIGHT = 1500, 0.06, 0.5
 
@@ -20,8 +22,9 @@ class Guard:
 
     saved = ("starts", "most_noise", "win_rate", "steps")
 
-    def __init__(self, values: Values) -> None:
+    def __init__(self, values: Values, given: bool) -> None:
         self.values = values
+        self.guarded_steps = GIVEN_GUARDED_STEPS if given else GUARDED_STEPS
         self.starts: list[int] = []
         self.most_noise, self.win_rate, self.steps = 0.0, 0.5, 0
 
@@ -41,4 +44,4 @@ class Guard:
 
     @property
     def is_open(self) -> bool:
-        return not self.starts or self.win_rate > NEEDED_WIN_RATE * (1 - self.steps / GUARDED_STEPS)
+        return not self.starts or self.win_rate > NEEDED_WIN_RATE * (1 - self.steps / self.guarded_steps)

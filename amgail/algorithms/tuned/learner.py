@@ -62,7 +62,7 @@ class TunedLearner(Learner):
         self.average = self.actor.parameters.numpy()
         self.explorer = Explorer(self.actor, self.env, self.settings.seed)
         self.trust = Trust(self.settings, self.env.action_size)
-        self.guard = Guard(self.values)
+        self.guard = Guard(self.values, self.given)
         self.sampler = Sampler(self.values, self.expert, start, self.cloner.noise, self.settings)
         self.update: Update | None = None
         self.untried = 0
@@ -172,6 +172,7 @@ class TunedLearner(Learner):
 
     def restore(self, state: checkpoint.State) -> None:
         """It needs only the starting policy and the memory. Whatever else is missing is built as in a new run."""
+        self.given = state["given"]
         self._build(
             Memory.from_state(checkpoint.under("memory", state)), Policy.from_arrays(checkpoint.under("start", state))
         )

@@ -4,10 +4,10 @@ from amgail.algorithms.tuned.guard import GUARDED_STEPS, Guard
 from tests.amgail.algorithms.tuned.building import paying, valued
 
 
-def guard_after(totals, noise=0.1):
+def guard_after(totals, noise=0.1, given=False):
     """The starting policy's episodes have totals of 1, 2, 3 and 4."""
     values = valued([paying([1, 1])], [paying([total / 2] * 2) for total in (1, 2, 3, 4, *totals)])
-    guard = Guard(values)
+    guard = Guard(values, given)
     guard.begin(values.memory.records[1:5], most_noise=0.5)
     for record in values.memory.records[5:]:
         guard.judge(record, noise)
@@ -32,3 +32,10 @@ def test_a_lucky_start_cannot_hold_it_for_ever():
     guard = guard_after([0.5] * 200)
     guard.steps = GUARDED_STEPS
     assert guard.is_open
+
+
+@pytest.mark.parametrize(("given", "is_open"), [(False, True), (True, False)])
+def test_a_given_policy_is_held_for_longer_while_training_only_equals_it(given, is_open):
+    guard = guard_after([2.5] * 200, given=given)
+    guard.steps = 15_000
+    assert guard.is_open == is_open
