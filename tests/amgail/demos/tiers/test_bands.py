@@ -11,7 +11,9 @@ def shipped(env_id, tier):
 
 
 @pytest.mark.parametrize("tier", ["tier1", "tier3"])
-@pytest.mark.parametrize("env_id", bands.BANDS)
+@pytest.mark.parametrize(
+    "env_id", [each if each == PENDULUM else pytest.param(each, marks=pytest.mark.slow) for each in bands.BANDS]
+)
 def test_a_shipped_demonstrator_is_in_its_band(env_id, tier):
     episodes = bands.record(env_id, shipped(env_id, tier), band=bands.BANDS[env_id][tier])
     assert bands.BANDS[env_id][tier].admits(episodes)
