@@ -119,13 +119,33 @@ def flawed():
             f"{shown:{form}}",
             f"{np.median(column(rows, 'start')):{form}}",
             median_and_range(column(rows, "result"), form),
+            f"{min(float(test) for each in rows for test in each['tests'].split()[1:]):{form}}",
             thousands(column(rows, "env_steps").max()),
             f"{np.median(column(rows, 'seconds')):.0f}",
             f"{target:{form}} " + (f"at {thousands(reached)}" if np.isfinite(reached) else "not reached"),
         ]
 
-    header = ["Task", "Demonstrations", "Cloned start", "Result (range)", "Steps", "Seconds", "Target first reached"]
-    return table(header, map(row, TASKS))
+    scores = ["Demonstrations", "Cloned start", "Result (range)", "Lowest test"]
+    return table(["Task", *scores, "Steps", "Seconds", "Target first reached"], map(row, TASKS))
+
+
+def cloning_alone():
+    results = column(runs("results_flawed.csv", task="pusht", variant="bc"), "result")
+    return f"Without a simulator, `bc` alone scores {median_and_range(results, '.2f')} on Push-T.\n"
+
+
+def gantry_log():
+    def row(task, feedback, algorithm):
+        rows = runs("results_flawed.csv", task=task)
+        return [feedback, algorithm, median_and_range(column(rows, "result"), ".1%")]
+
+    cases = [
+        ("gantry_filtered", "Success labels", "`filtered_bc`"),
+        ("gantry_labels", "Success labels", "The tuned recipe"),
+        ("gantry_score", "Success labels, and scores from 1 to 5", "The tuned recipe"),
+        ("gantry_more", "Success labels, and ten more episodes", "The tuned recipe again, with `--init_policy`"),
+    ]
+    return table(["Feedback in the log", "Algorithm", "Successes (range)"], (row(*case) for case in cases))
 
 
 def headline():
@@ -146,7 +166,9 @@ def headline():
     return table(["Task", "Demonstrations", "Their clone", "AMGAIL", "Simulator steps", "Seconds"], map(row, tasks))
 
 
-TABLES = {each.__name__: each for each in (paper_iterations, paper_tier3, tiers, flawed, headline)}
+TABLES = {
+    each.__name__: each for each in (paper_iterations, paper_tier3, tiers, flawed, cloning_alone, gantry_log, headline)
+}
 
 
 def filled(page):
