@@ -110,6 +110,7 @@ def command(*words):
     return subprocess.run([sys.executable, "-P", "-m", "amgail.run_scripts.main", *words], check=True)
 
 
+@pytest.mark.slow
 def test_the_commands_keep_variants_apart_and_a_report_imports_none(examples, tmp_path):
     random_demos().save("demos.npz")
     given = TINY["upstream"] | {"env": PENDULUM, "demos": "demos.npz", "n_train_iters": 1}

@@ -64,6 +64,7 @@ def has_ended(pid):
         return True
 
 
+@pytest.mark.slow
 def test_a_sweep_outlives_a_worker_and_matches_the_local_one(tmp_path, cluster, demos_file, first_sweep):
     address, workers = cluster
     source = shutil.copy(demos_file, tmp_path)
@@ -102,6 +103,7 @@ def test_a_bad_address_is_refused(tmp_path, demos_file):
         sweep([cloning(demos_file)], tmp_path, scheduler_address="pigeon://127.0.0.1:1")
 
 
+@pytest.mark.slow
 def test_a_killed_sweep_leaves_no_process_and_keeps_its_checkpoints(tmp_path, cluster, demos_file):
     address, _ = cluster
     hanging = troubled(tmp_path / "hang", "hang", cue="dask-*/*/*/checkpoint-*.npz")

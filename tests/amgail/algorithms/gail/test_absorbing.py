@@ -45,6 +45,7 @@ def test_the_odds_are_those_of_episodes_padded_to_the_time_limit():
     assert np.exp(log_odds(buffer((100, End.TIME_LIMIT)), agent, 100)) < 0.02
 
 
+@pytest.mark.slow
 def test_gail_keeps_reaching_a_goal_that_ends_the_episode():
     rng = np.random.default_rng(0)
     demonstrations = play(Environment(make_goal(), 0), lambda _: rng.uniform(0.4, 1, 1).astype(np.float32))

@@ -92,6 +92,7 @@ def test_an_episode_keeps_one_code_across_iterations_and_in_the_buffer():
 
 
 @pytest.mark.parametrize("algorithm", ["gail", "infogail"])
+@pytest.mark.slow
 def test_no_reward_reaches_learning_by_default(algorithm):
     plain = advance(on_loops(algorithm), 3)
     changed = advance(on_loops(algorithm, changed_rewards, rewards=lambda known: None), 3)

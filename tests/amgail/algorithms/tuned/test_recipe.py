@@ -33,11 +33,13 @@ def test_rewards_reach_learning_only_under_amgail(algorithm, same):
     assert np.array_equal(weights_with_rewards_from(0, algorithm), weights_with_rewards_from(1, algorithm)) == same
 
 
+@pytest.mark.slow
 def test_it_learns_to_balance_without_rewards_or_cloning():
     settings = resolve(env=PENDULUM, algorithm="mgail", clone_steps=0, max_env_steps=6000, **SMALL)
     assert train(settings, demonstrations=short_demos(tier="tier1", steps=3000)).summary["best_return"] > 500
 
 
+@pytest.mark.slow
 def test_rewards_lift_it_above_demonstrations_that_have_none():
     rng = np.random.default_rng(0)
     aimless = amgail.record(lambda _: rng.uniform(-2, 2, 1), episodes=3, env="Pendulum-v1")
