@@ -20,16 +20,16 @@ class Guard:
         win_rate: The share of them that a recent episode beats, where a tie counts half.
     """
 
-    saved = ("starts", "most_noise", "win_rate", "steps")
+    saved = ("starts", "most_noise", "win_rate", "steps", "guarded_steps")
 
-    def __init__(self, values: Values, given: bool) -> None:
-        self.values = values
-        self.guarded_steps = GIVEN_GUARDED_STEPS if given else GUARDED_STEPS
+    def __init__(self, values: Values) -> None:
+        self.values, self.guarded_steps = values, GUARDED_STEPS
         self.starts: list[int] = []
         self.most_noise, self.win_rate, self.steps = 0.0, 0.5, 0
 
-    def begin(self, starts: list[Record], most_noise: float) -> None:
+    def begin(self, starts: list[Record], most_noise: float, given: bool) -> None:
         self.starts, self.most_noise = [record.serial for record in starts], most_noise
+        self.guarded_steps = GIVEN_GUARDED_STEPS if given else GUARDED_STEPS
 
     def judge(self, episode: Record, noise: float) -> None:
         """An episode with more noise than the starting ones had is no fair comparison."""

@@ -62,7 +62,7 @@ class TunedLearner(Learner):
         self.average = self.actor.parameters.numpy()
         self.explorer = Explorer(self.actor, self.env, self.settings.seed)
         self.trust = Trust(self.settings, self.env.action_size)
-        self.guard = Guard(self.values, self.given)
+        self.guard = Guard(self.values)
         self.sampler = Sampler(self.values, self.expert, start, self.cloner.noise, self.settings)
         self.update: Update | None = None
         self.untried = 0
@@ -133,7 +133,7 @@ class TunedLearner(Learner):
         demos, own = self.memory.records[: self.memory.demos], self.memory.records[self.memory.demos :]
         self.trust.calibrate([self.expert.is_passed_by(record) for record in own if record.whole])
         if self.ranks_episodes and self.starts_trained:
-            self.guard.begin(own, MOST_NOISE_FACTOR * self.trust.noise)
+            self.guard.begin(own, MOST_NOISE_FACTOR * self.trust.noise, self.given)
         if self.given:
             self.sampler.outdone[:] = self.expert.no_better(demos, than=own)
         self.update = Update(self.actor, self.sampler, self.settings)
@@ -172,7 +172,6 @@ class TunedLearner(Learner):
 
     def restore(self, state: checkpoint.State) -> None:
         """It needs only the starting policy and the memory. Whatever else is missing is built as in a new run."""
-        self.given = state["given"]
         self._build(
             Memory.from_state(checkpoint.under("memory", state)), Policy.from_arrays(checkpoint.under("start", state))
         )

@@ -7,8 +7,8 @@ from tests.amgail.algorithms.tuned.building import paying, valued
 def guard_after(totals, noise=0.1, given=False):
     """The starting policy's episodes have totals of 1, 2, 3 and 4."""
     values = valued([paying([1, 1])], [paying([total / 2] * 2) for total in (1, 2, 3, 4, *totals)])
-    guard = Guard(values, given)
-    guard.begin(values.memory.records[1:5], most_noise=0.5)
+    guard = Guard(values)
+    guard.begin(values.memory.records[1:5], most_noise=0.5, given=given)
     for record in values.memory.records[5:]:
         guard.judge(record, noise)
     return guard
