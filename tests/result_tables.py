@@ -24,8 +24,34 @@ TASKS = {
     "gantry": ("Gantry", ".0%", 0.73, 0.95),
     "late_hopper": ("Hopper, one score", ".0f", 914, 2900),
     "late_cheetah": ("HalfCheetah, one score", ".0f", 1006, 2500),
-    "late_door": ("Adroit door, one score", ".0%", 0.28, 0.8),
+    "late_door": ("Adroit door, one score", ".0%", 0.24, 0.8),
     "poor_cheetah": ("HalfCheetah, poor controller", ".0f", 834, 2000),
+}
+RIVALS = {"critic_alone": "the critic alone", "iql": "IQL"}
+CHANGES = {
+    "promotion": "No promotion",
+    "model": "No forward model",
+    "discriminator": "With the discriminator, `reward_weight=0.5`",
+    "start": "No cloning at all",
+    "cloning_loss": "No cloning loss after the start",
+    "adapting": "A fixed cloning weight",
+    "floor": "No floor on the critic's target",
+    "spreading": "The return stays on the last step",
+    "short_horizon": "No short horizon at first",
+    "settling": "No smaller steps later",
+    "guard": "No protection of the start",
+    "varied_noise": "The same noise in every episode",
+    "agent_rows": "None of the agent's steps in the policy's batch",
+}
+CLONING_CHANGES = {
+    "clone": "With every part",
+    "chunks": "Plans of one action",
+    "plans": "One plan instead of four",
+    "linear": "No linear base",
+    "rank_weights": "No weights by rank",
+    "pauses": "With the pauses",
+    "blur": "No noise on the observations",
+    "travel": "A choice that does not favour motion",
 }
 
 
@@ -148,26 +174,116 @@ def gantry_log():
     return table(["Feedback in the log", "Algorithm", "Successes (range)"], (row(*case) for case in cases))
 
 
+def middle(rows, name):
+    return np.median(column(rows, name))
+
+
+def outcome(task, variant):
+    """Such as "99%, 15k": the median result, and the median steps to the target if most runs reached it."""
+    rows, form = runs("results_flawed.csv", task=task, variant=variant), TASKS[task][1]
+    reached = middle(rows, "target_steps")
+    return f"{middle(rows, 'result'):{form}}" + (f", {thousands(reached)}" if np.isfinite(reached) else "")
+
+
+def rivals():
+    def row(task):
+        (iql,) = runs("results_flawed.csv", task=task, variant="iql")
+        ours, alone = (runs("results_flawed.csv", task=task, variant=name) for name in ("default", "critic_alone"))
+        return [
+            TASKS[task][0],
+            outcome(task, "default"),
+            f"{middle(ours, 'seconds'):.0f}",
+            outcome(task, "critic_alone"),
+            str(len(alone)),
+            outcome(task, "iql"),
+            f"{float(iql['seconds']):.0f}, for {thousands(int(iql['env_steps']))} steps",
+        ]
+
+    header = ["Task", "The recipe", "Its seconds", "The critic alone", "Its runs", "IQL", "Its seconds"]
+    return table(header, map(row, ("door", "pusht", "lander", "gantry")))
+
+
+def ablation():
+    def row(variant, task):
+        title, form, *_ = TASKS[task]
+        whole, changed = (runs("results_flawed.csv", task=task, variant=name) for name in ("default", variant))
+        reached = middle(whole, "target_steps"), *column(changed, "target_steps")
+        steps = [thousands(each) if np.isfinite(each) else "never" for each in reached]
+        results = ", ".join(f"{each:{form}}" for each in column(changed, "result"))
+        usual = median_and_range(column(whole, "result"), form)
+        return [CHANGES[variant], title, results, usual, ", ".join(steps[1:]), steps[0]]
+
+    cases = [(name, task) for name in CHANGES for task in TASKS if runs("results_flawed.csv", task=task, variant=name)]
+    header = [
+        "Change",
+        "Task",
+        "Result of each run",
+        "The recipe's result",
+        "Steps to the target",
+        "The recipe's steps",
+    ]
+    return table(header, (row(*case) for case in cases))
+
+
+def cloning_ablation():
+    def row(variant):
+        cells = []
+        for task in tasks:
+            results = column(runs("results_flawed.csv", task=task, variant=variant), "result")
+            cells.append(median_and_range(results, TASKS[task][1]) if results.size else "")
+        return [CLONING_CHANGES[variant], *cells]
+
+    tasks = ("pusht", "gantry")
+    return table(["The cloned start", *(TASKS[task][0] for task in tasks)], map(row, CLONING_CHANGES))
+
+
+def tier_returns():
+    def row(title, tier, variant):
+        found = (runs("results_flawed.csv", task=f"{env}_{tier}", variant=variant) for env in tasks)
+        return [title, *(", ".join(each["result"] for each in rows) for rows in found)]
+
+    tasks = ("HalfCheetah", "Hopper")
+    cases = [
+        ("Tier 1", "tier1", "default"),
+        ("Tier 1, `mgail` without cloning", "tier1", "no_cloning"),
+        ("Tier 2", "tier2", "default"),
+        ("Tier 2, `bc`", "tier2", "bc"),
+        ("Tier 2, `filtered_bc`", "tier2", "filtered_bc"),
+        ("Tier 3", "tier3", "default"),
+        ("Tier 3, `--reward_weight=0`", "tier3", "no_rewards"),
+        ("Tier 3, `bc`", "tier3", "bc"),
+        ("Tier 3, `filtered_bc`", "tier3", "filtered_bc"),
+    ]
+    return table(["Return at the last test", *tasks], (row(*case) for case in cases))
+
+
 def headline():
     def row(task):
         title, form, shown, _ = TASKS[task]
-        rows = runs("results_flawed.csv", task=task, variant="default")
-        figures = [
-            f"{value:{form}}" for value in (shown, *(np.median(column(rows, key)) for key in ("start", "result")))
-        ]
+        found = {name: runs("results_flawed.csv", task=task, variant=name) for name in ("default", *RIVALS)}
+        results = {name: middle(rows, "result") for name, rows in found.items() if rows}
+        rival = max(results.keys() & RIVALS.keys(), key=lambda name: (results[name], name))
         return [
             title,
-            *figures,
-            thousands(column(rows, "env_steps").max()),
-            f"{np.median(column(rows, 'seconds')):.0f}",
+            f"{shown:{form}}",
+            f"{middle(found['default'], 'start'):{form}}",
+            f"{results['default']:{form}}",
+            f"{results[rival]:{form}} ({RIVALS[rival]})",
+            thousands(middle(found["default"], "env_steps")),
+            f"{middle(found['default'], 'seconds'):.0f}",
         ]
 
     tasks = ("door", "pusht", "lander", "late_hopper", "late_cheetah")
-    return table(["Task", "Demonstrations", "Their clone", "AMGAIL", "Simulator steps", "Seconds"], map(row, tasks))
+    header = ["Task", "Demonstrations", "Their clone", "AMGAIL", "Strongest rival", "Simulator steps", "Seconds"]
+    return table(header, map(row, tasks))
 
 
 TABLES = {
-    each.__name__: each for each in (paper_iterations, paper_tier3, tiers, flawed, cloning_alone, gantry_log, headline)
+    each.__name__: each
+    for each in (
+        *(paper_iterations, paper_tier3, tiers, tier_returns),
+        *(flawed, cloning_alone, gantry_log, rivals, ablation, cloning_ablation, headline),
+    )
 }
 
 
