@@ -31,7 +31,8 @@ SETTINGS = {
 }
 BY_RECIPE = {
     "upstream": {"discr_policy_itrvl": 5},
-    "tuned": {"clone_steps": 50, "fill_steps": 100, "prep_time": 2, "settle_iters": 4, "n_train_iters": 25},
+    # It has many updates in an iteration, and each enlarges the difference in rounding between AVX2 and AVX-512.
+    "tuned": {"clone_steps": 50, "fill_steps": 100, "prep_time": 2, "settle_iters": 4, "n_train_iters": 17},
 }
 
 
