@@ -60,9 +60,17 @@ def runs(file, **wanted):
         return [row for row in csv.DictReader(text) if wanted.items() <= row.items()]
 
 
+def runs_of(task, variant="default"):
+    return runs("results_flawed.csv", task=task, variant=variant)
+
+
 def column(rows, name):
     """An empty cell is a target that was never reached."""
     return np.array([float(row[name] or "inf") for row in rows])
+
+
+def middle(rows, name):
+    return np.median(column(rows, name))
 
 
 def table(header, rows):
@@ -138,16 +146,16 @@ def tiers():
 def flawed():
     def row(task):
         title, form, shown, target = TASKS[task]
-        rows = runs("results_flawed.csv", task=task, variant="default")
-        reached = np.median(column(rows, "target_steps"))
+        rows = runs_of(task)
+        reached = middle(rows, "target_steps")
         return [
             title,
             f"{shown:{form}}",
-            f"{np.median(column(rows, 'start')):{form}}",
+            f"{middle(rows, 'start'):{form}}",
             median_and_range(column(rows, "result"), form),
             f"{min(float(test) for each in rows for test in each['tests'].split()[1:]):{form}}",
             thousands(column(rows, "env_steps").max()),
-            f"{np.median(column(rows, 'seconds')):.0f}",
+            f"{middle(rows, 'seconds'):.0f}",
             f"{target:{form}} " + (f"at {thousands(reached)}" if np.isfinite(reached) else "not reached"),
         ]
 
@@ -156,13 +164,13 @@ def flawed():
 
 
 def cloning_alone():
-    results = column(runs("results_flawed.csv", task="pusht", variant="bc"), "result")
+    results = column(runs_of("pusht", "bc"), "result")
     return f"Without a simulator, `bc` alone scores {median_and_range(results, '.2f')} on Push-T.\n"
 
 
 def gantry_log():
     def row(task, feedback, algorithm):
-        rows = runs("results_flawed.csv", task=task)
+        rows = runs_of(task)
         return [feedback, algorithm, median_and_range(column(rows, "result"), ".1%")]
 
     cases = [
@@ -174,21 +182,17 @@ def gantry_log():
     return table(["Feedback in the log", "Algorithm", "Successes (range)"], (row(*case) for case in cases))
 
 
-def middle(rows, name):
-    return np.median(column(rows, name))
-
-
 def outcome(task, variant):
     """Such as "99%, 15k": the median result, and the median steps to the target if most runs reached it."""
-    rows, form = runs("results_flawed.csv", task=task, variant=variant), TASKS[task][1]
+    rows, form = runs_of(task, variant), TASKS[task][1]
     reached = middle(rows, "target_steps")
     return f"{middle(rows, 'result'):{form}}" + (f", {thousands(reached)}" if np.isfinite(reached) else "")
 
 
 def rivals():
     def row(task):
-        (iql,) = runs("results_flawed.csv", task=task, variant="iql")
-        ours, alone = (runs("results_flawed.csv", task=task, variant=name) for name in ("default", "critic_alone"))
+        (iql,) = runs_of(task, "iql")
+        ours, alone = (runs_of(task, name) for name in ("default", "critic_alone"))
         return [
             TASKS[task][0],
             outcome(task, "default"),
@@ -206,14 +210,14 @@ def rivals():
 def ablation():
     def row(variant, task):
         title, form, *_ = TASKS[task]
-        whole, changed = (runs("results_flawed.csv", task=task, variant=name) for name in ("default", variant))
+        whole, changed = (runs_of(task, name) for name in ("default", variant))
         reached = middle(whole, "target_steps"), *column(changed, "target_steps")
         steps = [thousands(each) if np.isfinite(each) else "never" for each in reached]
         results = ", ".join(f"{each:{form}}" for each in column(changed, "result"))
         usual = median_and_range(column(whole, "result"), form)
         return [CHANGES[variant], title, results, usual, ", ".join(steps[1:]), steps[0]]
 
-    cases = [(name, task) for name in CHANGES for task in TASKS if runs("results_flawed.csv", task=task, variant=name)]
+    cases = [(name, task) for name in CHANGES for task in TASKS if runs_of(task, name)]
     header = [
         "Change",
         "Task",
@@ -229,7 +233,7 @@ def cloning_ablation():
     def row(variant):
         cells = []
         for task in tasks:
-            results = column(runs("results_flawed.csv", task=task, variant=variant), "result")
+            results = column(runs_of(task, variant), "result")
             cells.append(median_and_range(results, TASKS[task][1]) if results.size else "")
         return [CLONING_CHANGES[variant], *cells]
 
@@ -239,7 +243,7 @@ def cloning_ablation():
 
 def tier_returns():
     def row(title, tier, variant):
-        found = (runs("results_flawed.csv", task=f"{env}_{tier}", variant=variant) for env in tasks)
+        found = (runs_of(f"{env}_{tier}", variant) for env in tasks)
         return [title, *(", ".join(each["result"] for each in rows) for rows in found)]
 
     tasks = ("HalfCheetah", "Hopper")
@@ -260,7 +264,7 @@ def tier_returns():
 def headline():
     def row(task):
         title, form, shown, _ = TASKS[task]
-        found = {name: runs("results_flawed.csv", task=task, variant=name) for name in ("default", *RIVALS)}
+        found = {name: runs_of(task, name) for name in ("default", *RIVALS)}
         results = {name: middle(rows, "result") for name, rows in found.items() if rows}
         rival = max(results.keys() & RIVALS.keys(), key=lambda name: (results[name], name))
         return [
