@@ -43,6 +43,8 @@ def random_demonstrations(env_id):
 
 
 def run(env_id, algorithm, recipe="upstream", demonstrations=None, **more):
+    if (algorithm, recipe) == ("amgail", "tuned"):
+        more["replace_expert_interval"] = 4  # so that this short run also learns from what it promoted
     settings = resolve(env=env_id, algorithm=algorithm, recipe=recipe, **SETTINGS | BY_RECIPE[recipe] | more)
     return train(settings, demonstrations=demonstrations or random_demonstrations(env_id))
 

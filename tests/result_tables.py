@@ -61,7 +61,7 @@ def runs(file, **wanted):
 
 
 def runs_of(task, variant="default"):
-    return runs("results_flawed.csv", task=task, variant=variant)
+    return runs("results_fixed_budget.csv", task=task, variant=variant)
 
 
 def column(rows, name):
