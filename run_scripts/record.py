@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 FLAGS = flags.FlagValues()
 flags.DEFINE_string("policy", None, policy_flags.ACTOR_HELP, FLAGS)
-flags.DEFINE_multi_string("demos", None, f"Demonstrations to convert. {settings.FIELDS['demos'].help}", FLAGS)
+flags.DEFINE_multi_string("demos", None, "Files, folders or tiers to convert, separated by commas", FLAGS)
 flags.DEFINE_string("out", None, "The npz file to write.", FLAGS, required=True)
 for _name in settings.READING:
     flags.DEFINE_string(_name, None, settings.FIELDS[_name].help, FLAGS)

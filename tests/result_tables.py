@@ -278,7 +278,7 @@ def headline():
         ]
 
     tasks = ("door", "pusht", "lander", "late_hopper", "late_cheetah")
-    header = ["Task", "Demonstrations", "Their clone", "AMGAIL", "Strongest rival", "Simulator steps", "Seconds"]
+    header = ["Task", "Demonstrations", "Cloned start", "AMGAIL", "Strongest rival", "Simulator steps", "Seconds"]
     return table(header, map(row, tasks))
 
 

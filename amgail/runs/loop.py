@@ -105,7 +105,8 @@ class Run:
         trainer, settings, first = self.trainer, self.settings, self.trainer.itr
         if first:
             self._publish()
-        iterations = () if any(map(self._ends_run, self.tests)) else dispatcher(trainer, settings)
+        solved = any(map(self._ends_run, self.tests))
+        iterations = () if solved else dispatcher(trainer, settings)
         seen = len(self.tests)
         if not first and trainer.init_policy and settings.n_episodes_test:
             self._add_test(trainer.test_of(trainer.init_policy))
@@ -125,7 +126,8 @@ class Run:
                     self.save()
         self.save()
         if trainer.itr == first:
-            logger.info("Nothing is left to train under n_train_iters, max_env_steps and stop_when_solved.")
+            needed = resuming.needed_to_extend(settings, first, trainer.env.steps, solved)
+            logger.info("Nothing is left to train. To extend the run, %s.", needed)
 
     def _after_test(self, played: Test) -> None:
         before, first = self.shortlist.best, self.trainer.itr == 1

@@ -1,5 +1,6 @@
 """What a resumed run may change, and what it must not."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,6 +17,16 @@ from mgail.errors import InputError
 ENDING = ("n_train_iters", "max_env_steps", "stop_when_solved")
 # Demonstrations may move: it is their content that is compared.
 CHANGEABLE = (*ENDING, "checkpoint_seconds", "demos")
+
+
+def needed_to_extend(settings: Settings, iterations: int, env_steps: int, solved: bool) -> str:
+    """Names the change to each setting that ends a run at this point. It is empty if none does."""
+    changes = {
+        "raise n_train_iters": iterations >= settings.n_train_iters,
+        "raise max_env_steps": env_steps >= (settings.max_env_steps or math.inf),
+        "turn off stop_when_solved": solved and settings.stop_when_solved,
+    }
+    return " and ".join(change for change, needed in changes.items() if needed)
 
 
 def refuse_changes(stored: Mapping[str, Any], given: Mapping[str, Any]) -> None:

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import logging
-import math
 import os
 import shlex
 import time
@@ -88,8 +87,8 @@ def train(
         if state:
             resuming.refuse_another_run(state, settings, demonstrations, env)
         earlier = _stored_result(folder) if folder and state else None
-        if earlier and _is_over(earlier.summary, settings):
-            logger.info("This run has finished. A larger n_train_iters or max_env_steps extends it.")
+        if earlier and (needed := _needed_to_extend(earlier.summary, settings)):
+            logger.info("This run has finished. To extend it, %s.", needed)
             return earlier
 
         episodes, selected = prepare(settings, demonstrations, env)
@@ -139,15 +138,13 @@ def _winner(folder: RunFolder) -> Candidate | None:
     return None
 
 
-def _is_over(summary: dict[str, Any], settings: Settings) -> bool:
-    """Whether the run ended where it would end again. One that its callback stopped did not."""
+def _needed_to_extend(summary: dict[str, Any], settings: Settings) -> str:
+    """It is empty unless the run ended where it would end again. One that its callback stopped did not."""
     with contextlib.suppress(*_DAMAGE):
-        return all(summary["settings"][name] == getattr(settings, name) for name in resuming.ENDING) and (
-            summary["iterations"] >= settings.n_train_iters
-            or summary["env_steps"] >= (settings.max_env_steps or math.inf)
-            or (settings.stop_when_solved and summary["solved_iteration"] is not None)
-        )
-    return False
+        if all(summary["settings"][name] == getattr(settings, name) for name in resuming.ENDING):
+            solved = summary["solved_iteration"] is not None
+            return resuming.needed_to_extend(settings, summary["iterations"], summary["env_steps"], solved)
+    return ""
 
 
 @contextlib.contextmanager

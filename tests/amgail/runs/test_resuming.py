@@ -114,9 +114,11 @@ def test_a_damaged_checkpoint_gives_way_to_the_one_before(reference, killed, cap
     assert drawn == [(line["env_steps"], line["return_mean"]) for line in metrics(reference)]
 
 
-def test_a_finished_run_returns_its_result_and_changes_nothing(finished, no_training):
+def test_a_finished_run_returns_its_result_and_changes_nothing(finished, no_training, caplog):
+    caplog.set_level("INFO")
     before = contents(finished)
     result = resume(finished)
+    assert "To extend it, raise n_train_iters." in caplog.text
     assert result.summary == json.loads((finished / RESULT).read_text())
     assert [test._asdict() for test in result.tests] == metrics(finished)
     assert contents(finished) == before
@@ -129,10 +131,12 @@ def test_lost_files_of_a_finished_run_come_back_from_its_checkpoint(finished, re
     assert_same_run(finished, reference)
 
 
-def test_a_solved_run_stays_stopped(tmp_path):
+def test_a_solved_run_stays_stopped(tmp_path, caplog):
+    caplog.set_level("INFO")
     run(tiny(target_return=1, stop_when_solved=True), tmp_path)
     (tmp_path / RESULT).unlink()
     assert resume(tmp_path, {"n_train_iters": 100}).summary["iterations"] == 1
+    assert "To extend the run, turn off stop_when_solved." in caplog.text
 
 
 def test_other_library_versions_are_mentioned(killed, caplog):
