@@ -125,6 +125,28 @@ def paper_tier3():
     return table(["Task", "Demonstrations", "MGAIL", "AMGAIL"], map(row, paper.TASKS[1:]))
 
 
+def hopper_demonstrations():
+    def row(demos, title):
+        rows = runs("results.csv", env="Hopper-v5", demos=demos, algorithm="mgail", recipe="upstream")
+        solved = sorted(each for each in column(rows, "solved_iteration") if np.isfinite(each))
+        return [
+            title,
+            f"{len(solved)} of {len(rows)}",
+            ", ".join(map(thousands, solved)),
+            thousands(column(rows, "iterations").max() - 1),
+            median_and_range(column(rows, "best_return"), ".0f"),
+        ]
+
+    cases = {
+        "upstream": "Upstream's file",
+        "upstream_clipped": "The same, with clipped actions",
+        "tier1_unclipped_no_noise": "Our demonstrator, without noise or clipping",
+        "tier1": "Our tier 1",
+    }
+    header = ["Demonstrations", "Runs solved", "At iteration", "Iterations allowed", "Best test (range)"]
+    return table(header, (row(*case) for case in cases.items()))
+
+
 def tiers():
     def entry(env, demos, algorithm, recipe):
         steps = column(
@@ -246,10 +268,11 @@ def tier_returns():
         found = (runs_of(f"{env}_{tier}", variant) for env in tasks)
         return [title, *(", ".join(each["result"] for each in rows) for rows in found)]
 
-    tasks = ("HalfCheetah", "Hopper")
+    tasks = ("InvertedPendulum", "HalfCheetah", "Hopper")
     cases = [
         ("Tier 1", "tier1", "default"),
         ("Tier 1, `mgail` without cloning", "tier1", "no_cloning"),
+        ("Tier 1, `bc`", "tier1", "bc"),
         ("Tier 2", "tier2", "default"),
         ("Tier 2, `bc`", "tier2", "bc"),
         ("Tier 2, `filtered_bc`", "tier2", "filtered_bc"),
@@ -285,7 +308,7 @@ def headline():
 TABLES = {
     each.__name__: each
     for each in (
-        *(paper_iterations, paper_tier3, tiers, tier_returns),
+        *(paper_iterations, paper_tier3, hopper_demonstrations, tiers, tier_returns),
         *(flawed, cloning_alone, gantry_log, rivals, ablation, cloning_ablation, headline),
     )
 }
