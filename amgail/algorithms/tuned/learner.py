@@ -59,7 +59,8 @@ class TunedLearner(Learner):
 
     def _start_from(self, start: Policy) -> None:
         self.actor = Actor(start)
-        self.average = self.actor.parameters.numpy()
+        self.first_weights = self.actor.parameters.numpy()
+        self.average = self.first_weights.copy()
         self.explorer = Explorer(self.actor, self.env, self.settings.seed)
         self.trust = Trust(self.settings, self.env.action_size)
         self.guard = Guard(self.values)
@@ -95,8 +96,9 @@ class TunedLearner(Learner):
         if iteration % 2 ** bisect.bisect(THINNING_ITERS, iteration) == 0:
             size = 1 / (1 + iteration / settings.settle_iters)
             self._learn(size * self.trust.rate * settings.p_lr)
-            if self.guard.is_open:
-                self.average += np.float32(size * settings.average_rate) * (self.explorer.flat - self.average)
+            # The guard closes after the policy has got worse, so merely stopping would keep it at its worst.
+            aim = self.explorer.flat if self.guard.is_open else self.first_weights
+            self.average += np.float32(size * settings.average_rate) * (aim - self.average)
 
     def _review(self, record: Record) -> None:
         self.values.add(record)

@@ -64,17 +64,24 @@ def test_worse_demonstrations_do_not_undo_a_given_policy():
     assert {test.return_mean for test in train(settings, demonstrations=pushing, init_policy=good).tests} == {1000}
 
 
-def test_the_tested_policy_follows_training_only_while_the_guard_is_open():
+def test_the_tested_policy_follows_training_while_the_guard_is_open_and_otherwise_returns_to_the_start():
     trainer = build_trainer(**TINY["tuned"])
     learner = trainer.learner
     while not learner.update:
         trainer.train_step()
         trainer.itr += 1
-    for win_rate in (-9, 9):  # further out than a few episodes can move it
-        learner.guard.win_rate, before = win_rate, learner.average.copy()
-        trainer.train_step()
-        assert not np.array_equal(learner.explorer.flat, before)
-        assert np.array_equal(learner.average, before) == (win_rate < 0)
+    start = learner.average.copy()
+
+    def distance_after(iterations, win_rate):
+        for _ in range(iterations):
+            learner.guard.win_rate = win_rate  # further out than a few episodes can move it
+            trainer.train_step()
+        assert not np.array_equal(learner.explorer.flat, start)
+        return np.linalg.norm(learner.average - start)
+
+    assert distance_after(1, win_rate=-9) == 0
+    moved = distance_after(5, win_rate=9)
+    assert distance_after(20, win_rate=-9) < moved / 2
 
 
 def test_the_memory_stays_bounded_and_keeps_the_expert_buffer():
