@@ -39,7 +39,6 @@ CHANGES = {
     "spreading": "The return stays on the last step",
     "short_horizon": "No short horizon at first",
     "settling": "No smaller steps later",
-    "guard": "No protection of the start",
     "varied_noise": "The same noise in every episode",
     "agent_rows": "None of the agent's steps in the policy's batch",
 }
@@ -251,6 +250,17 @@ def ablation():
     return table(header, (row(*case) for case in cases))
 
 
+def protection():
+    def entry(task, variant):
+        tests = [np.array(row["tests"].split(), float) for row in runs_of(task, variant)]
+        shares = np.concatenate([each[1:] / each[0] for each in tests])
+        return f"{np.sum(shares < 0.8)} of {shares.size} ({shares.min():.0%})"
+
+    tasks = {"gantry": "Gantry, 5 runs", "Hopper_tier2_early": "Hopper's tier 2, 3 runs"}
+    rows = [[title, entry(task, "default"), entry(task, "guard")] for task, title in tasks.items()]
+    return table(["Tests under 80% of the start (lowest)", "With the protection", "Without it"], rows)
+
+
 def cloning_ablation():
     def row(variant):
         cells = []
@@ -309,7 +319,7 @@ TABLES = {
     each.__name__: each
     for each in (
         *(paper_iterations, paper_tier3, hopper_demonstrations, tiers, tier_returns),
-        *(flawed, cloning_alone, gantry_log, rivals, ablation, cloning_ablation, headline),
+        *(flawed, cloning_alone, gantry_log, rivals, ablation, protection, cloning_ablation, headline),
     )
 }
 
