@@ -284,6 +284,7 @@ def tier_returns():
         ("Tier 1, `mgail` without cloning", "tier1", "no_cloning"),
         ("Tier 1, `bc`", "tier1", "bc"),
         ("Tier 2", "tier2", "default"),
+        ("Tier 2, without the smaller steps later", "tier2", "settling"),
         ("Tier 2, `bc`", "tier2", "bc"),
         ("Tier 2, `filtered_bc`", "tier2", "filtered_bc"),
         ("Tier 3", "tier3", "default"),
