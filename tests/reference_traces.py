@@ -34,6 +34,8 @@ BY_RECIPE = {
     # It has many updates in an iteration, and each enlarges the difference in rounding between AVX2 and AVX-512.
     "tuned": {"clone_steps": 50, "fill_steps": 100, "prep_time": 2, "settle_iters": 4, "n_train_iters": 17},
 }
+# So that the shorter run also learns from what it promoted.
+BY_CASE = {("amgail", "tuned"): {"replace_expert_interval": 4}}
 
 
 def random_demonstrations(env_id):
@@ -43,9 +45,8 @@ def random_demonstrations(env_id):
 
 
 def run(env_id, algorithm, recipe="upstream", demonstrations=None, **more):
-    if (algorithm, recipe) == ("amgail", "tuned"):
-        more["replace_expert_interval"] = 4  # so that this short run also learns from what it promoted
-    settings = resolve(env=env_id, algorithm=algorithm, recipe=recipe, **SETTINGS | BY_RECIPE[recipe] | more)
+    given = SETTINGS | BY_RECIPE[recipe] | BY_CASE.get((algorithm, recipe), {}) | more
+    settings = resolve(env=env_id, algorithm=algorithm, recipe=recipe, **given)
     return train(settings, demonstrations=demonstrations or random_demonstrations(env_id))
 
 

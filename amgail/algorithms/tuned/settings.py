@@ -30,7 +30,7 @@ RECIPE = {
 @dataclass(frozen=True, kw_only=True)
 class TunedSettings(ClonerSettings, ImitatorConfig):
     replace_expert_interval: int = setting(15, "Iterations between promotions. 0 turns promotion off.", at_least=0)
-    gamma: float = setting(0.99, "Largest discount factor. The recipe chooses its own.", at_least=0, at_most=1)
+    gamma: float = setting(0.995, "Largest discount factor. The recipe chooses its own.", at_least=0, at_most=1)
     prep_time: int = setting(100, "Updates before the policy starts to train.", at_least=0)
     fm_size: int = setting(128, "Width of the forward model's layers. 0 turns the model off.", at_least=0, at_most=4096)
     fm_lr: float = setting(2e-3, "Learning rate of the forward model.", above=0)

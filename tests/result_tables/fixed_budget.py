@@ -1,20 +1,8 @@
-"""Writes the manual's tables of results from the two CSV files of runs. Run it as `make tables`.
-
-A page marks a table's place with the lines `<!-- table: NAME -->` and `<!-- end -->`.
-"""
-
-import csv
-import re
-from pathlib import Path
+"""The tables of runs that use a fixed number of simulator steps."""
 
 import numpy as np
 
-from amgail.algorithms.table import ALGORITHMS
-from amgail.report import paper, statistics
-
-ROOT = Path(__file__).parents[1]
-PAGES = (ROOT / "README.md", ROOT / "docs" / "results.md")
-BLOCK = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+from tests.result_tables.cells import column, median_and_range, middle, runs, table, thousands
 
 # Each task's title, the format of its measure, the demonstrations' mean, and the target.
 TASKS = {
@@ -54,114 +42,13 @@ CLONING_CHANGES = {
 }
 
 
-def runs(file, **wanted):
-    with (ROOT / "docs" / file).open(newline="", encoding="utf-8") as text:
-        return [row for row in csv.DictReader(text) if wanted.items() <= row.items()]
-
-
 def runs_of(task, variant="default"):
     return runs("results_fixed_budget.csv", task=task, variant=variant)
 
 
-def column(rows, name):
-    """An empty cell is a target that was never reached."""
-    return np.array([float(row[name] or "inf") for row in rows])
-
-
-def middle(rows, name):
-    return np.median(column(rows, name))
-
-
-def table(header, rows):
-    return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
-
-
-def thousands(steps):
-    return f"{steps / 1000:g}k"
-
-
-def median_and_range(values, form):
-    return f"{np.median(values):{form}} ({values.min():{form}} to {values.max():{form}})"
-
-
-def paper_iterations():
-    def entry(env, demos, algorithm):
-        rows = runs("results.csv", env=env, demos=demos, algorithm=algorithm, recipe="upstream")
-        solved = column(rows, "solved") == 1
-        times = np.where(solved, column(rows, "solved_iteration"), column(rows, "iterations") - 1)
-        if solved.all():
-            return f"{times.mean():,.0f} ± {times.std(ddof=1):,.0f}"
-        return f"{solved.sum()} of {len(rows)} solved, over {times.mean():,.0f}"
-
-    def theirs(env, demos, algorithm):
-        settings = {"env": env, "demos": [demos], "algorithm": algorithm, "recipe": "upstream", "env_kwargs": "{}"}
-        return re.sub(r" ±.*| \(.*|, at .*", "", paper.reported(settings))
-
-    cells = [
-        (f"tier{tier}", name) for tier in (1, 2, 3) for name in ("mgail", "amgail", "half_mgail")[: 2 + (tier == 2)]
-    ]
-    rows = [
-        [
-            demos[-1],
-            ALGORITHMS[name].title,
-            *(f"{entry(env, demos, name)} ({theirs(env, demos, name)})" for env in paper.TASKS),
-        ]
-        for demos, name in cells
-    ]
-    return table(["Tier", "Algorithm", *(env.removesuffix("-v5") for env in paper.TASKS)], rows)
-
-
-def paper_tier3():
-    def row(env):
-        both = [
-            runs("results.csv", env=env, demos="tier3", algorithm=name, recipe="upstream")
-            for name in ("mgail", "amgail")
-        ]
-        estimates = [statistics.estimate(column(rows, "final_return")) for rows in both]
-        entries = [f"{each.value:.0f} [{each.low:.0f}, {each.high:.0f}]" for each in estimates]
-        return [env.removesuffix("-v5"), f"{column(both[0], 'demos_return')[0]:.0f}", *entries]
-
-    return table(["Task", "Demonstrations", "MGAIL", "AMGAIL"], map(row, paper.TASKS[1:]))
-
-
-def hopper_demonstrations():
-    def row(demos, title):
-        rows = runs("results.csv", env="Hopper-v5", demos=demos, algorithm="mgail", recipe="upstream")
-        solved = sorted(each for each in column(rows, "solved_iteration") if np.isfinite(each))
-        return [
-            title,
-            f"{len(solved)} of {len(rows)}",
-            ", ".join(map(thousands, solved)),
-            thousands(column(rows, "iterations").max() - 1),
-            median_and_range(column(rows, "best_return"), ".0f"),
-        ]
-
-    cases = {
-        "upstream": "Upstream's file",
-        "upstream_clipped": "The same, with clipped actions",
-        "tier1_unclipped_no_noise": "Our demonstrator, without noise or clipping",
-        "tier1": "Our tier 1",
-    }
-    header = ["Demonstrations", "Runs solved", "At iteration", "Iterations allowed", "Best test (range)"]
-    return table(header, (row(*case) for case in cases.items()))
-
-
-def tiers():
-    def entry(env, demos, algorithm, recipe):
-        steps = column(
-            runs("results.csv", env=env, demos=demos, algorithm=algorithm, recipe=recipe), "solved_env_steps"
-        )
-        if np.isinf(np.median(steps)):
-            return "Not solved"
-        return f"{np.median(steps) / 1000:.0f}k ({steps.max() / 1000:.0f}k)"
-
-    cases = {
-        "Tier 1, the paper's `mgail`": ("tier1", "mgail", "upstream"),
-        "Tier 1, the tuned `mgail` without cloning": ("tier1", "mgail", "tuned"),
-        "Tier 3, the tuned `amgail`": ("tier3", "amgail", "tuned"),
-    }
-    rows = [[title, *(entry(env, *case) for env in paper.TASKS)] for title, case in cases.items()]
-    return table(["Steps to solve (slowest seed)", *(env.removesuffix("-v5") for env in paper.TASKS)], rows)
+def tests_of(row):
+    """The first is the test of the start."""
+    return np.array(row["tests"].split(), float)
 
 
 def flawed():
@@ -174,7 +61,7 @@ def flawed():
             f"{shown:{form}}",
             f"{middle(rows, 'start'):{form}}",
             median_and_range(column(rows, "result"), form),
-            f"{min(float(test) for each in rows for test in each['tests'].split()[1:]):{form}}",
+            f"{min(tests_of(each)[1:].min() for each in rows):{form}}",
             thousands(column(rows, "env_steps").max()),
             f"{middle(rows, 'seconds'):.0f}",
             f"{target:{form}} " + (f"at {thousands(reached)}" if np.isfinite(reached) else "not reached"),
@@ -252,12 +139,15 @@ def ablation():
 
 def protection():
     def entry(task, variant):
-        tests = [np.array(row["tests"].split(), float) for row in runs_of(task, variant)]
+        tests = map(tests_of, runs_of(task, variant))
         shares = np.concatenate([each[1:] / each[0] for each in tests])
         return f"{np.sum(shares < 0.8)} of {shares.size} ({shares.min():.0%})"
 
-    tasks = {"gantry": "Gantry, 5 runs", "Hopper_tier2_early": "Hopper's tier 2, 3 runs"}
-    rows = [[title, entry(task, "default"), entry(task, "guard")] for task, title in tasks.items()]
+    tasks = {"gantry": "Gantry", "Hopper_tier2_early": "Hopper's tier 2"}
+    rows = [
+        [f"{title}, {len(runs_of(task))} runs", entry(task, "default"), entry(task, "guard")]
+        for task, title in tasks.items()
+    ]
     return table(["Tests under 80% of the start (lowest)", "With the protection", "Without it"], rows)
 
 
@@ -316,19 +206,4 @@ def headline():
     return table(header, map(row, tasks))
 
 
-TABLES = {
-    each.__name__: each
-    for each in (
-        *(paper_iterations, paper_tier3, hopper_demonstrations, tiers, tier_returns),
-        *(flawed, cloning_alone, gantry_log, rivals, ablation, protection, cloning_ablation, headline),
-    )
-}
-
-
-def filled(page):
-    return BLOCK.sub(lambda match: match[1] + TABLES[match[2]]() + match[3], page.read_text("utf-8"))
-
-
-if __name__ == "__main__":
-    for page in PAGES:
-        page.write_text(filled(page), "utf-8")
+TABLES = (flawed, cloning_alone, gantry_log, rivals, ablation, protection, cloning_ablation, tier_returns, headline)
