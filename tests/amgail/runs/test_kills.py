@@ -16,7 +16,7 @@ MOMENTS = {
     "in the middle of a write": "numpy.lib.format.write_array",
     "in the simulator": "mgail.environment.Environment.step",
     "before a written file is renamed": "pathlib.Path.replace",
-    "between updates": "mgail.driver.Driver.update_stats",
+    "between updates": "mgail.common.update_stats",
     "before a test is logged": "amgail.runs.run_folder.RunFolder.add_test",
 }
 
