@@ -27,6 +27,7 @@ CHANGES = {
     "spreading": "The return stays on the last step",
     "short_horizon": "No short horizon at first",
     "settling": "No smaller steps later",
+    "later_settling": "Steps that shrink more slowly",
     "varied_noise": "The same noise in every episode",
     "agent_rows": "None of the agent's steps in the policy's batch",
 }
