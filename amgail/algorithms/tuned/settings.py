@@ -30,11 +30,15 @@ RECIPE = {
 @dataclass(frozen=True, kw_only=True)
 class TunedSettings(ClonerSettings, ImitatorConfig):
     replace_expert_interval: int = setting(15, "Iterations between promotions. 0 turns promotion off.", at_least=0)
-    gamma: float = setting(0.995, "Largest discount factor. The recipe chooses its own.", at_least=0, at_most=1)
-    prep_time: int = setting(100, "Updates before the policy starts to train.", at_least=0)
-    fm_size: int = setting(128, "Width of the forward model's layers. 0 turns the model off.", at_least=0, at_most=4096)
-    fm_lr: float = setting(2e-3, "Learning rate of the forward model.", above=0)
-    policy_al_w: float = setting(1.0, "Weight of the adversarial cost.", at_least=0)
+    gamma: float = setting(
+        RECIPE["gamma"], "Largest discount factor. The recipe chooses its own.", at_least=0, at_most=1
+    )
+    prep_time: int = setting(RECIPE["prep_time"], "Updates before the policy starts to train.", at_least=0)
+    fm_size: int = setting(
+        RECIPE["fm_size"], "Width of the forward model's layers. 0 turns the model off.", at_least=0, at_most=4096
+    )
+    fm_lr: float = setting(RECIPE["fm_lr"], "Learning rate of the forward model.", above=0)
+    policy_al_w: float = setting(RECIPE["policy_al_w"], "Weight of the adversarial cost.", at_least=0)
 
     reward_weight: float = setting(
         1.0, "Share of learning that comes from rewards. The discriminator has the rest.", at_least=0, at_most=1
@@ -45,9 +49,9 @@ class TunedSettings(ClonerSettings, ImitatorConfig):
     anchor_weight: float = setting(3.0, "Weight of the cloning loss after the cloned start.", at_least=0)
     anchor_range: float = setting(10.0, "Largest factor by which that weight falls as the agent improves.", at_least=1)
     average_rate: float = setting(
-        0.05, "Rate of the running average of the weights, which is tested.", above=0, at_most=1
+        0.03, "Rate of the running average of the weights, which is tested.", above=0, at_most=1
     )
-    settle_iters: int = setting(2500, "Iterations after which the policy's updates are half as large.", at_least=1)
+    settle_iters: int = setting(10_000, "Iterations after which the policy's updates are half as large.", at_least=1)
 
     critic_updates: int = setting(2, "Critic updates before each policy step.", at_least=1, at_most=100)
     critic_steps: int = setting(

@@ -16,7 +16,7 @@ from mgail.setting import settings_of
 # The defaults of that time which have changed, or whose unit has.
 _TUNED_DEFAULTS = {
     "prep_time": 500, "policy_al_w": 0.03, "fm_lr": 1e-3, "weight_decay": 1e-7, "action_noise": 0.25,
-    "average_rate": 0.03, "anchor_weight": 10.0, "critic_updates": 4, "critic_steps": 5,
+    "settle_iters": 2500, "anchor_weight": 10.0, "critic_updates": 4, "critic_steps": 5,
 }  # fmt: skip
 _CLONING_DEFAULTS = {"upstream": (100, 50), "tuned": (128, 128)}
 

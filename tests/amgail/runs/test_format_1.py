@@ -125,3 +125,11 @@ def test_settings_that_cloning_never_read_are_dropped():
     (stored,) = SWEEP.glob("*-v5_bc_*")
     assert "--prep_time=7" in (stored / "flags.cfg").read_text()
     assert stored_settings(stored).keys() <= resolve(algorithm="bc").in_use().keys()
+
+
+def test_a_tuned_run_keeps_the_settings_that_its_user_chose_and_takes_todays_defaults_for_the_rest():
+    migrated = resolve(**stored_settings(STORED / "tuned")).in_use()
+    today = resolve(env="InvertedPendulum-v5", recipe="tuned").in_use()
+    sizes = {"p_size", "d_size", "fm_size", "critic_size", "er_agent_size", "batch_size"}
+    schedule = {"n_train_iters", "test_interval", "n_episodes_test", "clone_steps", "prep_time", "fill_steps"}
+    assert {name for name in today if migrated[name] != today[name]} == sizes | schedule
