@@ -13,7 +13,8 @@ TASKS = {
     "late_hopper": ("Hopper, one score", ".0f", 914, 2900),
     "late_cheetah": ("HalfCheetah, one score", ".0f", 1006, 2500),
     "late_door": ("Adroit door, one score", ".0%", 0.24, 0.8),
-    "poor_cheetah": ("HalfCheetah, poor controller", ".0f", 834, 2000),
+    "poor_cheetah": ("HalfCheetah, poor controller", ".0f", 744, 2000),
+    "flipped_cheetah": ("HalfCheetah, controller on its back", ".0f", 505, 2000),
 }
 RIVALS = {"critic_alone": "the critic alone", "iql": "IQL"}
 CHANGES = {
@@ -27,7 +28,6 @@ CHANGES = {
     "spreading": "The return stays on the last step",
     "short_horizon": "No short horizon at first",
     "settling": "No smaller steps later",
-    "later_settling": "Steps that shrink more slowly",
     "varied_noise": "The same noise in every episode",
     "agent_rows": "None of the agent's steps in the policy's batch",
 }
@@ -119,7 +119,7 @@ def rivals():
 def ablation():
     def row(variant, task):
         title, form, *_ = TASKS[task]
-        whole, changed = (runs_of(task, name) for name in ("default", variant))
+        whole, changed = (runs_of(task, name) for name in ("baseline", variant))
         reached = middle(whole, "target_steps"), *column(changed, "target_steps")
         steps = [thousands(each) if np.isfinite(each) else "never" for each in reached]
         results = ", ".join(f"{each:{form}}" for each in column(changed, "result"))
@@ -131,9 +131,9 @@ def ablation():
         "Change",
         "Task",
         "Result of each run",
-        "The recipe's result",
+        "The baseline's result",
         "Steps to the target",
-        "The recipe's steps",
+        "The baseline's steps",
     ]
     return table(header, (row(*case) for case in cases))
 
@@ -146,7 +146,7 @@ def protection():
 
     tasks = {"gantry": "Gantry", "Hopper_tier2_early": "Hopper's tier 2"}
     rows = [
-        [f"{title}, {len(runs_of(task))} runs", entry(task, "default"), entry(task, "guard")]
+        [f"{title}, {len(runs_of(task, 'guard'))} runs", entry(task, "baseline"), entry(task, "guard")]
         for task, title in tasks.items()
     ]
     return table(["Tests under 80% of the start (lowest)", "With the protection", "Without it"], rows)
@@ -175,7 +175,6 @@ def tier_returns():
         ("Tier 1, `mgail` without cloning", "tier1", "no_cloning"),
         ("Tier 1, `bc`", "tier1", "bc"),
         ("Tier 2", "tier2", "default"),
-        ("Tier 2, without the smaller steps later", "tier2", "settling"),
         ("Tier 2, `bc`", "tier2", "bc"),
         ("Tier 2, `filtered_bc`", "tier2", "filtered_bc"),
         ("Tier 3", "tier3", "default"),
