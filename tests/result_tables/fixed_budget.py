@@ -16,7 +16,8 @@ TASKS = {
     "poor_cheetah": ("HalfCheetah, poor controller", ".0f", 744, 2000),
     "flipped_cheetah": ("HalfCheetah, controller on its back", ".0f", 505, 2000),
 }
-RIVALS = {"critic_alone": "the critic alone", "iql": "IQL"}
+CRITIC_ALONE = ("critic_alone", "critic_alone_baseline")
+RIVALS = dict.fromkeys(CRITIC_ALONE, "the critic alone") | {"iql": "IQL"}
 CHANGES = {
     "promotion": "No promotion",
     "model": "No forward model",
@@ -98,16 +99,21 @@ def outcome(task, variant):
     return f"{middle(rows, 'result'):{form}}" + (f", {thousands(reached)}" if np.isfinite(reached) else "")
 
 
+def strongest(task, variants):
+    measured = [name for name in variants if runs_of(task, name)]
+    return max(measured, key=lambda name: (middle(runs_of(task, name), "result"), name))
+
+
 def rivals():
     def row(task):
         (iql,) = runs_of(task, "iql")
-        ours, alone = (runs_of(task, name) for name in ("default", "critic_alone"))
+        alone = strongest(task, CRITIC_ALONE)
         return [
             TASKS[task][0],
             outcome(task, "default"),
-            f"{middle(ours, 'seconds'):.0f}",
-            outcome(task, "critic_alone"),
-            str(len(alone)),
+            f"{middle(runs_of(task), 'seconds'):.0f}",
+            outcome(task, alone),
+            str(len(runs_of(task, alone))),
             outcome(task, "iql"),
             f"{float(iql['seconds']):.0f}, for {thousands(int(iql['env_steps']))} steps",
         ]
@@ -188,17 +194,15 @@ def tier_returns():
 def headline():
     def row(task):
         title, form, shown, _ = TASKS[task]
-        found = {name: runs_of(task, name) for name in ("default", *RIVALS)}
-        results = {name: middle(rows, "result") for name, rows in found.items() if rows}
-        rival = max(results.keys() & RIVALS.keys(), key=lambda name: (results[name], name))
+        ours, rival = runs_of(task), strongest(task, RIVALS)
         return [
             title,
             f"{shown:{form}}",
-            f"{middle(found['default'], 'start'):{form}}",
-            f"{results['default']:{form}}",
-            f"{results[rival]:{form}} ({RIVALS[rival]})",
-            thousands(middle(found["default"], "env_steps")),
-            f"{middle(found['default'], 'seconds'):.0f}",
+            f"{middle(ours, 'start'):{form}}",
+            f"{middle(ours, 'result'):{form}}",
+            f"{middle(runs_of(task, rival), 'result'):{form}} ({RIVALS[rival]})",
+            thousands(middle(ours, "env_steps")),
+            f"{middle(ours, 'seconds'):.0f}",
         ]
 
     tasks = ("door", "pusht", "lander", "late_hopper", "late_cheetah")
