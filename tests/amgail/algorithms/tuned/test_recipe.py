@@ -81,7 +81,9 @@ def test_the_tested_policy_follows_training_while_the_guard_is_open_and_otherwis
 
     assert distance_after(1, win_rate=-9) == 0
     moved = distance_after(5, win_rate=9)
-    assert distance_after(20, win_rate=-9) < moved / 2
+    assert moved > 0
+    rate = learner.settings.average_rate / (1 + trainer.itr / learner.settings.settle_iters)
+    assert distance_after(20, win_rate=-9) == pytest.approx(moved * (1 - rate) ** 20, rel=1e-3)
 
 
 def test_the_memory_stays_bounded_and_keeps_the_expert_buffer():
