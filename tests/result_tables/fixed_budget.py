@@ -15,6 +15,7 @@ TASKS = {
     "late_door": ("Adroit door, one score", ".0%", 0.24, 0.8),
     "poor_cheetah": ("HalfCheetah, poor controller", ".0f", 744, 2000),
     "flipped_cheetah": ("HalfCheetah, controller on its back", ".0f", 505, 2000),
+    "third_cheetah": ("HalfCheetah, third controller", ".0f", 834, 2000),
 }
 CRITIC_ALONE = ("critic_alone", "critic_alone_baseline")
 RIVALS = dict.fromkeys(CRITIC_ALONE, "the critic alone") | {"iql": "IQL"}
@@ -28,7 +29,7 @@ CHANGES = {
     "floor": "No floor on the critic's target",
     "spreading": "The return stays on the last step",
     "short_horizon": "No short horizon at first",
-    "settling": "No smaller steps later",
+    "settling": "No smaller updates later",
     "varied_noise": "The same noise in every episode",
     "agent_rows": "None of the agent's steps in the policy's batch",
 }
@@ -69,8 +70,9 @@ def flawed():
             f"{target:{form}} " + (f"at {thousands(reached)}" if np.isfinite(reached) else "not reached"),
         ]
 
+    tasks = filter(runs_of, TASKS)
     scores = ["Demonstrations", "Cloned start", "Result (range)", "Lowest test"]
-    return table(["Task", *scores, "Steps", "Seconds", "Target first reached"], map(row, TASKS))
+    return table(["Task", *scores, "Steps", "Seconds", "Target first reached"], map(row, tasks))
 
 
 def cloning_alone():
@@ -132,7 +134,7 @@ def ablation():
         usual = median_and_range(column(whole, "result"), form)
         return [CHANGES[variant], title, results, usual, ", ".join(steps[1:]), steps[0]]
 
-    cases = [(name, task) for name in CHANGES for task in TASKS if runs_of(task, name)]
+    cases = [(name, task) for name in CHANGES for task in TASKS if runs_of(task, name) and runs_of(task, "baseline")]
     header = [
         "Change",
         "Task",
