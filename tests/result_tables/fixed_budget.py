@@ -15,12 +15,10 @@ TASKS = {
     "late_door": ("Adroit door, one score", ".0%", 0.24, 0.8),
     "poor_cheetah": ("HalfCheetah, poor controller", ".0f", 744, 2000),
     "flipped_cheetah": ("HalfCheetah, controller on its back", ".0f", 505, 2000),
-    "third_cheetah": ("HalfCheetah, third controller", ".0f", 834, 2000),
 }
 CRITIC_ALONE = ("critic_alone", "critic_alone_baseline")
 RIVALS = dict.fromkeys(CRITIC_ALONE, "the critic alone") | {"iql": "IQL"}
 CHANGES = {
-    "promotion": "No promotion",
     "model": "No forward model",
     "discriminator": "With the discriminator, `reward_weight=0.5`",
     "start": "No cloning at all",
@@ -124,16 +122,24 @@ def rivals():
     return table(header, map(row, ("door", "pusht", "lander", "gantry")))
 
 
-def ablation():
-    def row(variant, task):
-        title, form, *_ = TASKS[task]
-        whole, changed = (runs_of(task, name) for name in ("baseline", variant))
-        reached = middle(whole, "target_steps"), *column(changed, "target_steps")
-        steps = [thousands(each) if np.isfinite(each) else "never" for each in reached]
-        results = ", ".join(f"{each:{form}}" for each in column(changed, "result"))
-        usual = median_and_range(column(whole, "result"), form)
-        return [CHANGES[variant], title, results, usual, ", ".join(steps[1:]), steps[0]]
+def compared(task, variant, unchanged):
+    """The task, each run's result beside the usual one, and each run's steps to the target beside the usual ones."""
+    title, form, *_ = TASKS[task]
+    whole, changed = runs_of(task, unchanged), runs_of(task, variant)
+    reached = middle(whole, "target_steps"), *column(changed, "target_steps")
+    steps = [thousands(each) if np.isfinite(each) else "never" for each in reached]
+    results = ", ".join(f"{each:{form}}" for each in column(changed, "result"))
+    usual = median_and_range(column(whole, "result"), form)
+    return [title, results, usual, ", ".join(steps[1:]), steps[0]]
 
+
+def promotion():
+    rows = [compared(task, "promotion", "default") for task in TASKS if runs_of(task, "promotion")]
+    results = ["Result of each run without promotion", "Result with it (range)"]
+    return table(["Task", *results, "Steps to the target without promotion", "Steps with it"], rows)
+
+
+def ablation():
     cases = [(name, task) for name in CHANGES for task in TASKS if runs_of(task, name) and runs_of(task, "baseline")]
     header = [
         "Change",
@@ -143,7 +149,7 @@ def ablation():
         "Steps to the target",
         "The baseline's steps",
     ]
-    return table(header, (row(*case) for case in cases))
+    return table(header, ([CHANGES[name], *compared(task, name, "baseline")] for name, task in cases))
 
 
 def protection():
@@ -212,4 +218,15 @@ def headline():
     return table(header, map(row, tasks))
 
 
-TABLES = (flawed, cloning_alone, gantry_log, rivals, ablation, protection, cloning_ablation, tier_returns, headline)
+TABLES = (
+    flawed,
+    cloning_alone,
+    gantry_log,
+    rivals,
+    promotion,
+    ablation,
+    protection,
+    cloning_ablation,
+    tier_returns,
+    headline,
+)
