@@ -19,6 +19,7 @@ TASKS = {
 CRITIC_ALONE = ("critic_alone", "critic_alone_baseline")
 RIVALS = dict.fromkeys(CRITIC_ALONE, "the critic alone") | {"iql": "IQL"}
 CHANGES = {
+    "promotion_baseline": "No promotion",
     "model": "No forward model",
     "discriminator": "With the discriminator, `reward_weight=0.5`",
     "start": "No cloning at all",
