@@ -69,9 +69,8 @@ def flawed():
             f"{target:{form}} " + (f"at {thousands(reached)}" if np.isfinite(reached) else "not reached"),
         ]
 
-    tasks = filter(runs_of, TASKS)
     scores = ["Demonstrations", "Cloned start", "Result (range)", "Lowest test"]
-    return table(["Task", *scores, "Steps", "Seconds", "Target first reached"], map(row, tasks))
+    return table(["Task", *scores, "Steps", "Seconds", "Target first reached"], map(row, TASKS))
 
 
 def cloning_alone():
